@@ -4,8 +4,6 @@
 
 #include "model/engine/sm_array.h"
 
-#include <assert.h>
-
 /* Moves the SMs of `bank` that are in sms->chosen to a new bank in the same state, and returns that. */
 struct bank *bank_split(struct sm_array *sms, struct bank *bank, int chosen_count);
 /* Moves all SMs of `bank` to `into`. The last bank takes its place in sms->banks. */
@@ -14,6 +12,29 @@ void bank_merge(struct sm_array *sms, struct bank *into, struct bank *bank);
 void bank_log(struct sm_array *sms, struct bank *bank, const struct group *ending);
 /* Logs all its groups up to now. */
 void bank_cut_log(struct sm_array *sms, struct bank *bank);
+
+/* On each of its SMs. */
+static inline int *bank_free(const struct bank *bank, enum holding holding)
+{
+    return bank->free + (size_t)holding * TILE_BANKS;
+}
+
+/* A kernel without a grid is here, and has taken whatever else is free. */
+static inline bool bank_is_closed(const struct bank *bank)
+{
+    return *bank_free(bank, HELD_SLOTS) < 0;
+}
+
+/* Banks with at most one group can be alike only if they have the same mark. It is a wchar_t for wmemchr(). */
+static inline wchar_t lone_mark(const struct bank *bank)
+{
+    return bank->group_count ? (wchar_t)bank->groups->kernel->task + 1 : 0;
+}
+
+static inline void bank_mark_if_lone(struct sm_array *sms, const struct bank *bank)
+{
+    if (bank->group_count <= 1) sms->lone_marks[bank->number] = lone_mark(bank);
+}
 
 static inline double bank_slowdown(const struct sm_array *sms, const struct bank *bank)
 {
@@ -42,34 +63,43 @@ static inline double group_left_ns(const struct sm_array *sms, const struct bank
     return group->end_ns - (group->demands ? bank->work_ns : sms->now_ns);
 }
 
-static inline void bank_find_first_ends(struct bank *bank)
+/* Of its groups that demand something, on its work clock. */
+static inline double bank_first_work_end_ns(const struct bank *bank)
 {
-    bank->first_end_ns[0] = bank->first_end_ns[1] = INFINITY;
-    for (const struct group *group = bank->groups; group < bank->groups + bank->group_count; group++)
-        bank->first_end_ns[group->demands] = MIN(bank->first_end_ns[group->demands], group->end_ns);
+    const struct group *next = bank->groups + bank->group_count;
+    return bank->group_count && next[-1].demands ? next[-1].end_ns : INFINITY;
+}
+
+static inline void bank_add_group(struct bank *bank, struct group group)
+{
+    struct group *at = bank->groups + bank->group_count++;
+    double end_ns = group.demands ? group.end_ns : INFINITY;
+    for (; at > bank->groups && at[-1].demands && at[-1].end_ns <= end_ns; at--) at[0] = at[-1];
+    *at = group;
+    if (!group.demands) bank->first_idle_end_ns = MIN(bank->first_idle_end_ns, group.end_ns);
+}
+
+/* Call after a change to the ends of its groups. */
+static inline void bank_sort_groups(struct bank *bank)
+{
+    int count = bank->group_count;
+    bank->first_idle_end_ns = INFINITY;
+    for (bank->group_count = 0; bank->group_count < count;) bank_add_group(bank, bank->groups[bank->group_count]);
 }
 
 /* Takes the resources for this many blocks on each SM; a negative count gives them back. */
 static inline void bank_occupy(struct sm_array *sms, struct bank *bank, struct kernel *kernel, int blocks)
 {
     const struct kernel_shape *shape = kernel->shape;
-    bank->free_warps -= blocks * shape->warps;
-    bank->free_registers -= blocks * shape->registers;
-    bank->free_shared -= blocks * shape->shared_bytes;
-    bank->free_blocks -= blocks;
-    bank->free_barriers -= shape->warps > 1 ? blocks : 0;
-    assert((bank->free_warps | bank->free_registers | bank->free_shared | bank->free_blocks | bank->free_barriers) >=
-           0);
-
-    bank->closed += shape->form == FORM_FILLS ? blocks : 0;
+    for (enum holding holding = 0; holding < HOLDINGS; holding++)
+        *bank_free(bank, holding) -= blocks * kernel->holds[holding];
     bank->load += blocks * shape->compute;
-    bank->counted_blocks += bank->counted == kernel ? blocks : 0;
 
     int64_t in_all = (int64_t)blocks * bank->sm_count;
     kernel->running += in_all;
     sms->running += in_all;
-    sms->memory_load = sms->running ? sms->memory_load + (double)in_all * shape->memory : 0;
-    sms->cache_load = sms->running ? sms->cache_load + (double)in_all * shape->cache : 0;
+    sms->memory_load += (double)in_all * shape->memory;
+    sms->cache_load += (double)in_all * shape->cache;
 }
 
 #endif

@@ -23,6 +23,7 @@ void scheduler_offer(struct block_scheduler *scheduler, struct kernel *kernel)
     if (scheduler->line + scheduler->line_length == scheduler->line_pool + scheduler->line_room)
         scheduler->line =
             memmove(scheduler->line_pool, scheduler->line, scheduler->line_length * sizeof(struct kernel *));
+    sm_array_admit(&scheduler->sms, kernel);
     kernel->limits_seen = scheduler->limits_hit;
     size_t at = scheduler->line_length++;
     for (; at > 0 && goes_before(kernel, scheduler->line[at - 1]); at--) scheduler->line[at] = scheduler->line[at - 1];

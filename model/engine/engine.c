@@ -63,14 +63,13 @@ static bool set_up(struct engine *shared, struct schedule *schedule, struct sm_u
     shared->gpus = array_new(gpu_count, sizeof *shared->gpus);
     shared->meetings = array_new(workload->meeting_count, sizeof *shared->meetings);
     shared->usage = schedule->gpus = array_new(gpu_count, sizeof *schedule->gpus);
-    shared->due->nodes = array_new(4 * gpu_count, sizeof *shared->due->nodes);
     if (!shared->outcomes || !shared->links || !shared->waiters || !shared->lanes || !shared->fifo_heads ||
-        !shared->kernels || !shared->gpus || !shared->meetings || !shared->usage || !shared->due->nodes)
+        !shared->kernels || !shared->gpus || !shared->meetings || !shared->usage ||
+        !due_times_init(shared->due, gpu_count))
         return false;
 
     schedule->gpu_count = gpu_count;
-    for (*shared->due = due_times_new(shared->due->nodes); shared->due->leaves < gpu_count;)
-        due_times_grow(shared->due);
+    while (shared->due->leaves < gpu_count) due_times_grow(shared->due);
     for (size_t i = 0; i < gpu_count; i++) {
         shared->gpus[i] = *shared;
         if (!set_up_gpu(&shared->gpus[i], i, sm_usage)) return false;
@@ -88,7 +87,7 @@ static void tear_down(struct engine *shared)
         free(gpu->notices.items);
         free(gpu->events.heap);
     }
-    free(shared->due->nodes);
+    due_times_free(shared->due);
     free(shared->meetings);
     free(shared->gpus);
     free(shared->kernels);
@@ -109,7 +108,7 @@ static bool run(const struct engine *shared)
     }
     for (size_t i = 0; i < workload->gpu_count; i++) gpu_reschedule(&shared->gpus[i]);
     while (!isinf(due_times_first(shared->due))) {
-        size_t first = shared->due->nodes[1].leaf;
+        size_t first = due_times_first_leaf(shared->due);
         struct engine *gpu = &shared->gpus[first];
         int64_t own_ns = gpu_next_ns(gpu), limit_ns;
         due_times_set(shared->due, first, INFINITY);

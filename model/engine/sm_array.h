@@ -15,12 +15,23 @@
 #include "model/engine/notices.h"
 #include "model/workload/kernels/sm_usage.h"
 
+#include <wchar.h>
+
 /* Groups that end within this of each other end together. */
 #define TIE_NS 1e-3
 
 /* A kernel without a grid has one block for each SM. If it finds room on only some, it is cut into this many waves, so
  * that its work spreads over those, and over others as they become free. */
 enum { GRIDLESS_WAVES = 16 };
+
+/* What blocks take of an SM. */
+enum holding { HELD_WARPS, HELD_REGISTERS, HELD_SHARED, HELD_SLOTS, HELD_BARRIERS, HOLDINGS };
+
+/* What is free on each SM of some banks. They lie side by side, so that vector instructions can find their room. */
+enum { TILE_BANKS = 8 };
+struct tile {
+    int free[HOLDINGS][TILE_BANKS];
+};
 
 /* A kernel from when it is ready until it has ended. */
 struct kernel {
@@ -32,6 +43,10 @@ struct kernel {
     int64_t unplaced, running; /* blocks */
     uint32_t limits_seen;      /* block_scheduler.limits_hit when it last had its chance */
     bool started, waited_for_turn;
+    /* Set by sm_array_admit(). */
+    bool demands;
+    bool capped; /* an SM takes fewer of its blocks than their holdings alone would allow */
+    int holds[HOLDINGS];
 };
 
 struct group {
@@ -45,15 +60,11 @@ struct group {
 struct bank {
     double work_ns, synced_ns; /* the work clock, and the time or the memory clock's reading at which it showed that */
     double load, slowdown;     /* on each SM; the slowdown is that of the load alone */
-    double first_end_ns[2];    /* of the groups that demand nothing, and of those that do */
-    struct group *groups;
-    uint64_t *members;            /* a bit for each of its SMs */
-    const struct kernel *counted; /* it has `counted_blocks` on each SM */
-    int counted_blocks;
+    double first_idle_end_ns;  /* of the groups that demand nothing */
+    struct group *groups;      /* those come first, and then the others, from the last to end to the next */
+    uint64_t *members;         /* a bit for each of its SMs */
+    int *free;                 /* its column of a tile, for bank_free() */
     int sm_count, group_count;
-    int free_warps, free_registers, free_shared, free_blocks, free_barriers; /* on each SM */
-    int closed;      /* a kernel without a grid is here, and has taken whatever else is free */
-    int room;        /* while placing */
     unsigned number; /* its place in sm_array.pool */
     int place;       /* and in sm_array.banks */
     bool by_memory;  /* memory slows it more than its own load does */
@@ -63,11 +74,26 @@ struct bank {
     double cut_ns, steady_ns;
 };
 
+/* Banks and their room for the kernel that is being placed. */
+struct roomy {
+    uint16_t *numbers;
+    int16_t *rooms, *sizes; /* the blocks that fit on each of a bank's SMs, and how many SMs it has */
+    int count, most_room;
+    int total_room;
+};
+
 struct sm_array {
     const struct device *device;
+    int totals[HOLDINGS]; /* of one SM */
     struct bank *pool;
-    struct bank **banks;            /* those in use, in no order, and then the spare ones */
-    struct bank **changed, **roomy; /* since the last sm_array_settle(); and, while placing, those with room */
+    struct bank **banks;   /* those in use, in no order, and then the spare ones */
+    struct bank **changed; /* since the last sm_array_settle() */
+    /* By a bank's number: what is free on it; its SMs, or 0 while it is spare; and lone_mark() of when it last had at
+     * most one group. */
+    struct tile *tiles;
+    int16_t *sizes;
+    wchar_t *lone_marks;
+    struct roomy roomy;
     int bank_count, banks_made, changed_count;
     struct group *group_pool;
     uint64_t *member_pool;
@@ -92,6 +118,9 @@ struct sm_array {
 };
 
 bool sm_array_init(struct sm_array *sms, const struct device *device, struct sm_usage *log, struct notices *notices);
+
+/* Call once for each kernel, before it is placed. */
+void sm_array_admit(const struct sm_array *sms, struct kernel *kernel);
 
 /* Places as many of the kernel's blocks as fit, each on the SM with the most room for it. Returns how many. */
 int64_t sm_array_place(struct sm_array *sms, struct kernel *kernel);

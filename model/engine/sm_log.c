@@ -27,7 +27,7 @@ static enum resource most_taken(const struct device *device, const struct bank *
 {
     const double rounding = 1e-9;
     enum resource most = BY_THREADS;
-    double most_share = bank->closed ? 1 : share_taken(device, bank, BY_THREADS);
+    double most_share = bank_is_closed(bank) ? 1 : share_taken(device, bank, BY_THREADS);
     for (enum resource resource = BY_REGISTERS; resource <= BY_BLOCKS; resource++) {
         double share = share_taken(device, bank, resource);
         if (share > most_share + rounding) most = resource, most_share = share;
@@ -76,7 +76,7 @@ void bank_log(struct sm_array *sms, struct bank *bank, const struct group *endin
     bank->resource = (uint8_t)resource;
     bank->steady_ns = sms->now_ns;
     /* The share of a kernel without a grid changes with every other, and an empty bank's clock may have restarted. */
-    if (bank->closed || bank->group_count == 0) cut_at(sms, bank, sms->now_ns);
+    if (bank_is_closed(bank) || bank->group_count == 0) cut_at(sms, bank, sms->now_ns);
     if (ending) log_group(sms, bank, ending, sms->now_ns);
 }
 

@@ -15,10 +15,10 @@ static inline void set_pace(struct sm_array *sms, struct bank *bank)
     bank->slowdown = block_slowdown(bank->load, 0);
     bank->by_memory = block_slowdown(bank->load, sms->memory_slowdown) > bank->slowdown;
     bank->synced_ns = bank->by_memory ? sms->memory_clock_ns : sms->now_ns;
-    double left_ns = bank->first_end_ns[true] - bank->work_ns;
+    double left_ns = bank_first_work_end_ns(bank) - bank->work_ns;
     due_times_set(&sms->by_time, bank->number,
-                  bank->by_memory ? bank->first_end_ns[false]
-                                  : MIN(bank->first_end_ns[false], sms->now_ns + left_ns * bank->slowdown));
+                  bank->by_memory ? bank->first_idle_end_ns
+                                  : MIN(bank->first_idle_end_ns, sms->now_ns + left_ns * bank->slowdown));
     due_times_set(&sms->by_memory_clock, bank->number, bank->by_memory ? sms->memory_clock_ns + left_ns : INFINITY);
     if (bank->group_count) bound_memory_range(sms, bank);
 }
@@ -56,7 +56,7 @@ void sm_array_release(struct sm_array *sms, const struct kernel *kernel, double 
             if (group->kernel != kernel) continue;
             bank_touch(sms, bank);
             group->end_ns = end_ns;
-            bank->first_end_ns[false] = MIN(bank->first_end_ns[false], end_ns);
+            bank->first_idle_end_ns = MIN(bank->first_idle_end_ns, end_ns);
         }
     }
     sm_array_settle(sms);
@@ -67,39 +67,30 @@ static inline void end_group(struct sm_array *sms, struct bank *bank, struct gro
     struct kernel *kernel = group->kernel;
     if (sms->log) bank_log(sms, bank, group);
     bank_occupy(sms, bank, kernel, -group->blocks);
+    if (!sms->running) sms->memory_load = sms->cache_load = 0; /* and not the rounding errors of their sums */
     if (!kernel->running && !kernel->unplaced)
         notices_add(sms->notices, (struct notice){.kind = NOTICE_DRAINED, .task = kernel->task});
     sms->last_freed = kernel->task;
-    *group = bank->groups[--bank->group_count];
+    for (bank->group_count--; group < bank->groups + bank->group_count; group++) group[0] = group[1];
 }
 
 /* Where the tree says that the bank is due, its first group ends, whatever rounding has done to the clocks. */
 static bool end_due_groups(struct sm_array *sms, struct bank *bank, const struct kernel *expected)
 {
-    double slowdown = bank_slowdown(sms, bank);
-    double limits_ns[2] = {sms->now_ns + TIE_NS, bank->work_ns + TIE_NS / slowdown};
-    if (bank->first_end_ns[false] > limits_ns[false]) limits_ns[true] = MAX(limits_ns[true], bank->first_end_ns[true]);
-    bool as_expected = true, all_demand = isinf(bank->first_end_ns[false]);
-    double first_ns = INFINITY;
-    /* Which group is due is as good as random, so this search has no branch. */
-    static const double PASSED_OVER_NS[2] = {0, INFINITY};
-    int due_count = 0, last_due = 0;
-    for (int i = 0; i < bank->group_count; i++) {
-        const struct group *group = &bank->groups[i];
-        int due = group->end_ns <= limits_ns[group->demands];
-        first_ns = MIN(first_ns, group->end_ns + PASSED_OVER_NS[due]);
-        last_due = MAX(last_due, i * due);
-        due_count += due;
-    }
-    for (int i = last_due; due_count; i--) {
+    double limit_ns = sms->now_ns + TIE_NS, work_limit_ns = bank->work_ns + TIE_NS / bank_slowdown(sms, bank);
+    bool idle_due = bank->first_idle_end_ns <= limit_ns, as_expected = true;
+    if (!idle_due) work_limit_ns = MAX(work_limit_ns, bank_first_work_end_ns(bank));
+    for (int i = bank->group_count; i-- > 0;) {
         struct group *group = &bank->groups[i];
-        if (group->end_ns > limits_ns[group->demands]) continue;
-        as_expected &= group->kernel == expected;
-        end_group(sms, bank, group);
-        due_count--;
+        if (group->end_ns <= (group->demands ? work_limit_ns : limit_ns)) {
+            as_expected &= group->kernel == expected;
+            end_group(sms, bank, group);
+        } else if (!idle_due) {
+            break;
+        }
     }
-    bank->first_end_ns[true] = first_ns;
-    if (!all_demand) bank_find_first_ends(bank);
+    if (idle_due) bank_sort_groups(bank);
+    bank_mark_if_lone(sms, bank);
     return as_expected;
 }
 
@@ -109,8 +100,9 @@ static void rejoin(struct sm_array *sms, struct bank *changed)
 {
     const double rounding_ns = TIE_NS / 1024;
     const struct group *ours = changed->groups;
-    for (int i = 0; changed->group_count <= 1 && i < sms->bank_count; i++) {
-        struct bank *bank = sms->banks[i];
+    const wchar_t *end = sms->lone_marks + sms->banks_made;
+    for (const wchar_t *at = sms->lone_marks; (at = wmemchr(at, lone_mark(changed), (size_t)(end - at))); at++) {
+        struct bank *bank = &sms->pool[at - sms->lone_marks];
         const struct group *theirs = bank->groups;
         if (bank == changed || bank->group_count != changed->group_count) continue;
         if (bank->group_count) {
@@ -143,7 +135,9 @@ bool sm_array_end_groups(struct sm_array *sms, double due_ns, const struct kerne
         bank_touch(sms, bank);
         only_its_own &= end_due_groups(sms, bank, kernel);
     }
-    for (int i = 0; i < count; i++)
-        if (sms->pool[sms->due[i]].sm_count) rejoin(sms, &sms->pool[sms->due[i]]);
+    for (int i = 0; i < count && sms->bank_count > 1; i++) {
+        struct bank *bank = &sms->pool[sms->due[i]];
+        if (bank->sm_count && bank->group_count <= 1) rejoin(sms, bank);
+    }
     return only_its_own;
 }

@@ -10,7 +10,7 @@ void sm_array_fall_into_step(struct sm_array *sms, struct kernel *kernel)
 {
     struct bank *first = sms->banks[0];
     bool in_step = sms->bank_count == 1 && first->group_count == 1;
-    if (in_step || kernel->running < sms->running || !has_waves_to_go(kernel) || !shape_demands(kernel->shape)) return;
+    if (in_step || kernel->running < sms->running || !has_waves_to_go(kernel) || !kernel->demands) return;
 
     sms->exact_until_ns = MIN(sms->exact_until_ns, sms->epoch_ns + (int64_t)sms->now_ns);
     sm_array_cut_log(sms);
@@ -27,7 +27,8 @@ void sm_array_fall_into_step(struct sm_array *sms, struct kernel *kernel)
     first->groups[0] =
         (struct group){kernel, left_ns / (double)kernel->running, sms->now_ns, kernel->shape->blocks_per_sm, true};
     first->group_count = 1;
-    bank_find_first_ends(first);
+    bank_mark_if_lone(sms, first);
+    bank_sort_groups(first);
 }
 
 /* The steady state lasts until another kernel's group ends, or this kernel could run out of blocks. */
@@ -38,11 +39,12 @@ double sm_array_steady_ns(struct sm_array *sms, const struct kernel *kernel)
     for (int i = 0; i < sms->bank_count; i++) {
         const struct bank *bank = sms->banks[i];
         double slowdown = bank_slowdown(sms, bank), work_ns = bank_work_ns(sms, bank);
-        double rate = shape_demands(kernel->shape) ? 1 / slowdown : 1;
+        double rate = kernel->demands ? 1 / slowdown : 1;
         for (const struct group *group = bank->groups; group < bank->groups + bank->group_count; group++) {
             double until_end_ns = group->demands ? (group->end_ns - work_ns) * slowdown : group->end_ns - sms->now_ns;
             if (group->kernel == kernel) {
-                if (bank->closed && kernel->shape->form != FORM_FILLS) return 0; /* this one will not be replaced */
+                if (bank_is_closed(bank) && kernel->shape->form != FORM_FILLS)
+                    return 0; /* this one will not be replaced */
                 first_end_ns = MIN(first_end_ns, until_end_ns);
                 blocks_per_length += group->blocks * bank->sm_count * rate;
             } else {
@@ -78,7 +80,7 @@ void sm_array_skip_waves(struct sm_array *sms, struct kernel *kernel, double ela
             group->end_ns = group->demands ? left_ns : sms->now_ns + left_ns;
         }
         bank->work_ns = 0;
-        bank_find_first_ends(bank);
+        bank_sort_groups(bank);
     }
     kernel->unplaced = MAX(kernel->unplaced, 1);
     sm_array_settle(sms);
