@@ -23,7 +23,6 @@ void scheduler_offer(struct block_scheduler *scheduler, struct kernel *kernel)
     if (scheduler->line + scheduler->line_length == scheduler->line_pool + scheduler->line_room)
         scheduler->line =
             memmove(scheduler->line_pool, scheduler->line, scheduler->line_length * sizeof(struct kernel *));
-    sm_array_admit(&scheduler->sms, kernel);
     kernel->limits_seen = scheduler->limits_hit;
     size_t at = scheduler->line_length++;
     for (; at > 0 && goes_before(kernel, scheduler->line[at - 1]); at--) scheduler->line[at] = scheduler->line[at - 1];
@@ -113,8 +112,7 @@ static void skip_steady_waves(struct block_scheduler *scheduler, double elapsed_
 int64_t scheduler_advance(struct block_scheduler *scheduler, int64_t limit_ns)
 {
     struct sm_array *sms = &scheduler->sms;
-    while (sms->running && (limit_ns == NEVER ? !isinf(scheduler->next_ns)
-                                              : scheduler->next_ns <= (double)(limit_ns - sms->epoch_ns) + TIE_NS)) {
+    while (scheduler_is_due(scheduler, limit_ns)) {
         if (scheduler->steady_ns > 0) {
             skip_steady_waves(scheduler, INFINITY);
             continue;
@@ -127,7 +125,7 @@ int64_t scheduler_advance(struct block_scheduler *scheduler, int64_t limit_ns)
         if (placing && placing == scheduler->placing &&
             (2 * scheduler->own_events >= sms->bank_count || placing->running == sms->running))
             look_for_steady_waves(scheduler);
-        if (sms->notices->count) limit_ns = MIN(limit_ns, sms->epoch_ns + (int64_t)ceil(sms->now_ns - TIE_NS));
+        if (sms->notices->count) limit_ns = MIN(limit_ns, sms->epoch_ns + whole_ns(sms->now_ns));
     }
     return limit_ns;
 }
@@ -148,8 +146,8 @@ void scheduler_dispatch(struct block_scheduler *scheduler, int64_t now_ns)
 int64_t scheduler_run_undisturbed(struct block_scheduler *scheduler, int64_t now_ns, int64_t quiet_until_ns)
 {
     struct sm_array *sms = &scheduler->sms;
-    const struct kernel *kernel = scheduler->line[0];
-    double quiet_ns = (double)MIN(quiet_until_ns, scheduler_next_ns(scheduler)) - (double)now_ns - 1;
+    struct kernel *kernel = scheduler->line[0];
+    double quiet_ns = (double)quiet_until_ns - (double)now_ns - 1;
     if (kernel->block_ns >= quiet_ns || sms->log || scheduler->resident >= sms->device->resident_kernels) return NEVER;
     double ns = sm_array_undisturbed_ns(sms, kernel);
     if (ns >= quiet_ns) return NEVER;
@@ -157,7 +155,7 @@ int64_t scheduler_run_undisturbed(struct block_scheduler *scheduler, int64_t now
     scheduler->line_length = 0;
     scheduler->resident++;
     sms->last_freed = kernel->task;
-    return now_ns + (int64_t)ceil(ns - TIE_NS);
+    return now_ns + whole_ns(ns);
 }
 
 void scheduler_free(struct block_scheduler *scheduler)

@@ -30,6 +30,14 @@ void scheduler_release(struct block_scheduler *scheduler, const struct kernel *k
 /* The kernel has ended, and no longer counts as resident. */
 void scheduler_retire(struct block_scheduler *scheduler, uint32_t task);
 
+/* Whether any block ends by `limit_ns`, which may be NEVER. */
+static inline bool scheduler_is_due(const struct block_scheduler *scheduler, int64_t limit_ns)
+{
+    const struct sm_array *sms = &scheduler->sms;
+    return sms->running && (limit_ns == NEVER ? !isinf(scheduler->next_ns)
+                                              : scheduler->next_ns <= (double)(limit_ns - sms->epoch_ns) + TIE_NS);
+}
+
 /* Runs the SMs up to `limit_ns`, which may be NEVER, or up to the first notices. Returns the time reached. */
 int64_t scheduler_advance(struct block_scheduler *scheduler, int64_t limit_ns);
 /* After offering and retiring, places what now can be placed. */
@@ -37,9 +45,9 @@ void scheduler_dispatch(struct block_scheduler *scheduler, int64_t now_ns);
 
 /* Most kernels run while nothing else changes on the SMs, and need no block placed. This is the only kernel in line, if
  * it has become ready just now; otherwise NULL. */
-static inline const struct kernel *scheduler_newcomer(const struct block_scheduler *scheduler, int64_t now_ns)
+static inline struct kernel *scheduler_newcomer(const struct block_scheduler *scheduler, int64_t now_ns)
 {
-    const struct kernel *kernel = scheduler->changed && scheduler->line_length == 1 ? scheduler->line[0] : NULL;
+    struct kernel *kernel = scheduler->changed && scheduler->line_length == 1 ? scheduler->line[0] : NULL;
     return kernel && !kernel->started && kernel->ready_ns == now_ns ? kernel : NULL;
 }
 
@@ -51,7 +59,7 @@ int64_t scheduler_run_undisturbed(struct block_scheduler *scheduler, int64_t now
 static inline int64_t scheduler_next_ns(const struct block_scheduler *scheduler)
 {
     if (!scheduler->sms.running || isinf(scheduler->next_ns)) return NEVER;
-    return scheduler->sms.epoch_ns + (int64_t)ceil(scheduler->next_ns - TIE_NS);
+    return scheduler->sms.epoch_ns + whole_ns(scheduler->next_ns);
 }
 
 void scheduler_free(struct block_scheduler *scheduler);

@@ -97,8 +97,7 @@ static void tear_down(struct engine *shared)
     free(shared->links);
 }
 
-/* The earliest GPU runs. While nothing on it waits for another rank, nothing can reach it, so it may run ahead of the
- * others; otherwise it stops where the next of them is. */
+/* The earliest GPU runs, and gets ahead of the others as far as none of them can reach it. */
 static bool run(const struct engine *shared)
 {
     const struct workload *workload = shared->workload;
@@ -110,12 +109,9 @@ static bool run(const struct engine *shared)
     while (!isinf(due_times_first(shared->due))) {
         size_t first = due_times_first_leaf(shared->due);
         struct engine *gpu = &shared->gpus[first];
-        int64_t own_ns = gpu_next_ns(gpu), limit_ns;
+        int64_t own_ns = gpu_next_ns(gpu);
         due_times_set(shared->due, first, INFINITY);
-        do {
-            bool free_to_run = isinf(due_times_first(shared->due)) || !(gpu->unreleased || workload->has_peer_edges);
-            limit_ns = free_to_run ? NEVER : MAX((int64_t)due_times_first(shared->due), own_ns);
-        } while (!gpu->notices.out_of_memory && gpu_step(gpu, limit_ns));
+        while (!gpu->notices.out_of_memory && gpu_step(gpu, MAX(gpu_reachable_ns(gpu), own_ns))) continue;
         if (gpu->notices.out_of_memory) return false;
         gpu_reschedule(gpu);
     }

@@ -87,54 +87,64 @@ static void take_notices(struct engine *engine)
     engine->notices.count = 0;
 }
 
-/* Starts the kernel that has just become ready, if its blocks will have ended before anything else happens. Its start
- * and its leaving the queue must set nothing off. Other GPUs may act from `limit_ns` on. */
-static bool run_undisturbed(struct engine *engine, int64_t limit_ns)
+/* Runs the kernel that has just become ready, if its blocks will have ended before anything else happens. Its start and
+ * its leaving the queue must set nothing off. Where the kernel's own end comes
+ * first too, the clock moves on to that. */
+static bool run_undisturbed(struct engine *engine)
 {
     struct block_scheduler *scheduler = &engine->sharing.users->scheduler;
-    const struct kernel *kernel = scheduler_newcomer(scheduler, engine->now_ns);
+    struct kernel *kernel = scheduler_newcomer(scheduler, engine->now_ns);
     if (!kernel || engine->sharing.count > 1 || engine->copies.changed) return false;
     uint32_t task = kernel->task, next = engine->links[task].next_in_fifo;
     if (engine->links[task].first_waiter != NO_INDEX || engine->workload->tasks[task].meeting ||
         (next != NO_INDEX && engine->outcomes[next].ready_ns != NO_TIME))
         return false;
-    int64_t quiet_until_ns = MIN(MIN(events_next_ns(&engine->events), engine->copies.due_ns), limit_ns),
+    int64_t quiet_until_ns = MIN(MIN(next_off_sms_ns(engine), scheduler_next_ns(scheduler)), gpu_reachable_ns(engine)),
             drained_ns = scheduler_run_undisturbed(scheduler, engine->now_ns, quiet_until_ns);
     if (drained_ns == NEVER) return false;
     start_task(engine, (struct notice){.kind = NOTICE_STARTED, .task = task, .blocker = NO_INDEX});
     if (!engine->serial_queues) fifo_release(engine, task);
-    events_push(&engine->events, (struct event){drained_ns + kernel->shape->overhead_ns, task});
+    int64_t end_ns = drained_ns + kernel->shape->overhead_ns;
+    if (end_ns >= quiet_until_ns) {
+        events_push(&engine->events, (struct event){end_ns, task});
+        return true;
+    }
+    engine->now_ns = end_ns;
+    end_task(engine, task);
     return true;
 }
 
 /* All that ends now is dealt with before any engine chooses what to do next. */
-static void handle_instant(struct engine *engine, int64_t limit_ns)
+static void handle_instant(struct engine *engine)
 {
     if (engine->copies.due_ns <= engine->now_ns) copies_advance(&engine->copies, engine->now_ns);
-    do {
-        take_notices(engine);
-        while (!engine->notices.count && events_next_ns(&engine->events) <= engine->now_ns) {
+    for (bool dispatched = false; !dispatched || engine->notices.count;) {
+        dispatched = false;
+        if (engine->notices.count) {
+            take_notices(engine);
+        } else if (events_next_ns(&engine->events) <= engine->now_ns) {
             uint32_t task = events_pop(&engine->events);
             if (engine->outcomes[task].start_ns == NO_TIME)
                 task_arm(engine, task);
             else
                 end_task(engine, task);
-        }
-        if (!engine->notices.count && !run_undisturbed(engine, limit_ns))
+        } else if (!run_undisturbed(engine)) {
             sharing_dispatch(&engine->sharing, engine->now_ns);
-    } while (engine->notices.count);
+            dispatched = true;
+        }
+    }
     if (engine->copies.changed) copies_dispatch(&engine->copies, engine->now_ns);
 }
 
 bool gpu_step(struct engine *engine, int64_t limit_ns)
 {
-    int64_t next_ns = engine->woken ? engine->now_ns : MIN(events_next_ns(&engine->events), engine->copies.due_ns);
+    int64_t next_ns = engine->woken ? engine->now_ns : next_off_sms_ns(engine);
     int64_t reached_ns = sharing_advance(&engine->sharing, MIN(next_ns, limit_ns));
     if (reached_ns == NEVER || (reached_ns == limit_ns && next_ns > limit_ns && !engine->notices.count &&
                                 engine->sharing.switch_ns > limit_ns))
         return false;
     engine->woken = false;
     engine->now_ns = MAX(engine->now_ns, reached_ns);
-    handle_instant(engine, limit_ns);
+    handle_instant(engine);
     return true;
 }

@@ -20,6 +20,13 @@
 /* Groups that end within this of each other end together. */
 #define TIE_NS 1e-3
 
+/* The first whole nanosecond by which something that is due at this time has happened. */
+static inline int64_t whole_ns(double ns)
+{
+    int64_t whole = (int64_t)(ns - TIE_NS);
+    return whole + ((double)whole < ns - TIE_NS);
+}
+
 /* A kernel without a grid has one block for each SM. If it finds room on only some, it is cut into this many waves, so
  * that its work spreads over those, and over others as they become free. */
 enum { GRIDLESS_WAVES = 16 };
@@ -43,7 +50,7 @@ struct kernel {
     int64_t unplaced, running; /* blocks */
     uint32_t limits_seen;      /* block_scheduler.limits_hit when it last had its chance */
     bool started, waited_for_turn;
-    /* Set by sm_array_admit(). */
+    /* Set when room is first sought for it. */
     bool demands;
     bool capped; /* an SM takes fewer of its blocks than their holdings alone would allow */
     int holds[HOLDINGS];
@@ -119,15 +126,12 @@ struct sm_array {
 
 bool sm_array_init(struct sm_array *sms, const struct device *device, struct sm_usage *log, struct notices *notices);
 
-/* Call once for each kernel, before it is placed. */
-void sm_array_admit(const struct sm_array *sms, struct kernel *kernel);
-
 /* Places as many of the kernel's blocks as fit, each on the SM with the most room for it. Returns how many. */
 int64_t sm_array_place(struct sm_array *sms, struct kernel *kernel);
 
 /* How long the blocks of a kernel that has not started would take, if no other block started or ended meanwhile.
  * INFINITY where no formula gives that. */
-double sm_array_undisturbed_ns(struct sm_array *sms, const struct kernel *kernel);
+double sm_array_undisturbed_ns(struct sm_array *sms, struct kernel *kernel);
 
 /* Call after placing: applies the kernel-speed rule to the banks that have changed. */
 void sm_array_settle(struct sm_array *sms);

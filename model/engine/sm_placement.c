@@ -4,7 +4,7 @@
 #include <assert.h>
 
 /* A block without a grid takes more slots than there are, which closes its SM. */
-void sm_array_admit(const struct sm_array *sms, struct kernel *kernel)
+static void list_holdings(const struct sm_array *sms, struct kernel *kernel)
 {
     const struct kernel_shape *shape = kernel->shape;
     kernel->demands = shape_demands(shape);
@@ -86,9 +86,10 @@ static void find_room_by_tiles(const struct sm_array *sms, struct roomy *roomy, 
 }
 
 /* A kernel that found every SM full last time can have room only where blocks have ended since. */
-static inline struct roomy find_room(const struct sm_array *sms, const struct kernel *kernel)
+static inline struct roomy find_room(const struct sm_array *sms, struct kernel *kernel)
 {
     struct roomy roomy = sms->roomy;
+    if (!kernel->holds[HELD_SLOTS]) list_holdings(sms, kernel);
     if (sms->full_for == kernel->task)
         find_room_on(&roomy, sms->changed, sms->changed_count, kernel);
     else if (kernel->running || sms->bank_count < TILE_BANKS + sms->banks_made / 4)
@@ -207,8 +208,7 @@ int64_t sm_array_place(struct sm_array *sms, struct kernel *kernel)
 static bool any_block_demands(const struct sm_array *sms)
 {
     for (int i = 0; i < sms->bank_count; i++)
-        for (int n = 0; n < sms->banks[i]->group_count; n++)
-            if (sms->banks[i]->groups[n].demands) return true;
+        if (!isinf(bank_first_work_end_ns(sms->banks[i]))) return true;
     return false;
 }
 
@@ -224,15 +224,16 @@ static int most_on_one_sm(struct sm_array *sms, struct roomy *roomy, int blocks)
     return most;
 }
 
-double sm_array_undisturbed_ns(struct sm_array *sms, const struct kernel *kernel)
+double sm_array_undisturbed_ns(struct sm_array *sms, struct kernel *kernel)
 {
     const struct kernel_shape *shape = kernel->shape;
     if (sms->running && any_block_demands(sms)) return INFINITY;
-    struct roomy roomy = find_room(sms, kernel);
+    struct roomy roomy = {.total_room = shape->blocks_per_sm * sms->device->sm_count};
+    if (sms->running) roomy = find_room(sms, kernel);
     bool one_wave = shape->blocks <= roomy.total_room;
     double memory = MAX(shape->memory, shape->cache);
     if (!one_wave && (shape->form != FORM_GRID || shape->cooperative || roomy.total_room == 0)) return INFINITY;
-    if (sms->bank_count == 1)
+    if (!sms->running || sms->bank_count == 1)
         return kernel->block_ns *
                grid_lengths(shape->compute, memory, shape->blocks, roomy.total_room, sms->device->sm_count);
     /* While the memory slows nothing, the fullest SM is the last to finish. */

@@ -92,9 +92,8 @@ int64_t sharing_next_ns(const struct sm_sharing *sharing)
     return MIN(first_ns, second_ns);
 }
 
-int64_t sharing_advance(struct sm_sharing *sharing, int64_t limit_ns)
+int64_t sharing_advance_several(struct sm_sharing *sharing, int64_t limit_ns)
 {
-    if (sharing->count == 1) return scheduler_advance(&sharing->users->scheduler, limit_ns);
     int64_t second_ns;
     struct block_scheduler *first = &sharing->users[first_due(sharing, &second_ns)].scheduler;
     limit_ns = scheduler_advance(first, MIN(limit_ns, second_ns));
@@ -166,14 +165,14 @@ static void take_turns(struct sm_sharing *sharing, int64_t now_ns)
     }
 }
 
-void sharing_dispatch(struct sm_sharing *sharing, int64_t now_ns)
+void sharing_dispatch_several(struct sm_sharing *sharing, int64_t now_ns)
 {
-    if (sharing->sharing == SHARE_TIME && sharing->count > 1) {
+    if (sharing->sharing == SHARE_TIME) {
         take_turns(sharing, now_ns);
         return;
     }
     for (size_t i = 0; i < sharing->count; i++) scheduler_dispatch(&sharing->users[i].scheduler, now_ns);
-    if (sharing->sharing == SHARE_TOGETHER && sharing->count > 1) share_memory(sharing, now_ns);
+    if (sharing->sharing == SHARE_TOGETHER) share_memory(sharing, now_ns);
 }
 
 void sharing_free(struct sm_sharing *sharing)

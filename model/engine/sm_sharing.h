@@ -34,8 +34,23 @@ static inline struct block_scheduler *sharing_scheduler(const struct sm_sharing 
 
 /* These act for all the schedulers as their namesakes do for one. */
 int64_t sharing_next_ns(const struct sm_sharing *sharing);
-int64_t sharing_advance(struct sm_sharing *sharing, int64_t limit_ns);
-void sharing_dispatch(struct sm_sharing *sharing, int64_t now_ns);
+int64_t sharing_advance_several(struct sm_sharing *sharing, int64_t limit_ns);
+void sharing_dispatch_several(struct sm_sharing *sharing, int64_t now_ns);
+
+static inline int64_t sharing_advance(struct sm_sharing *sharing, int64_t limit_ns)
+{
+    if (sharing->count > 1) return sharing_advance_several(sharing, limit_ns);
+    struct block_scheduler *only = &sharing->users->scheduler;
+    return scheduler_is_due(only, limit_ns) ? scheduler_advance(only, limit_ns) : limit_ns;
+}
+
+static inline void sharing_dispatch(struct sm_sharing *sharing, int64_t now_ns)
+{
+    if (sharing->count > 1)
+        sharing_dispatch_several(sharing, now_ns);
+    else if (sharing->users->scheduler.changed)
+        scheduler_dispatch(&sharing->users->scheduler, now_ns);
+}
 
 void sharing_free(struct sm_sharing *sharing);
 

@@ -74,11 +74,23 @@ struct engine {
 /* Handles the GPU's next instant, if that is no later than `limit_ns`. False when it is not, or there is none. */
 bool gpu_step(struct engine *engine, int64_t limit_ns);
 
+static inline int64_t next_off_sms_ns(const struct engine *engine)
+{
+    return MIN(events_next_ns(&engine->events), engine->copies.due_ns);
+}
+
 static inline int64_t gpu_next_ns(const struct engine *engine)
 {
-    int64_t next_ns = MIN(events_next_ns(&engine->events), engine->copies.due_ns),
-            sms_ns = sharing_next_ns(&engine->sharing);
+    int64_t next_ns = next_off_sms_ns(engine), sms_ns = sharing_next_ns(&engine->sharing);
     return engine->woken ? engine->now_ns : MIN(next_ns, sms_ns);
+}
+
+/* From when on another GPU may act on the one that is running. While nothing on it waits for another rank, none can. */
+static inline int64_t gpu_reachable_ns(const struct engine *engine)
+{
+    if (!engine->unreleased && !engine->workload->has_peer_edges) return NEVER;
+    double ns = due_times_first(engine->due);
+    return isinf(ns) ? NEVER : (int64_t)ns;
 }
 
 /* Call after a change to another GPU than the one that is running. */
