@@ -5,9 +5,10 @@
 #include <inttypes.h>
 #include <limits.h>
 
+/* Units are nearly always powers of two, which need no division. */
 static int64_t round_up(int64_t value, int64_t unit)
 {
-    return (value + unit - 1) / unit * unit;
+    return unit & (unit - 1) ? (value + unit - 1) / unit * unit : (value + unit - 1) & -unit;
 }
 
 /* On gfx908 the accumulation registers have a file of their own, of the same size. */

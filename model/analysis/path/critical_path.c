@@ -434,7 +434,7 @@ static bool walk_path(const struct prediction *prediction, struct critical_path 
         (struct critical_path){.stuck_copy = NO_INDEX, .on_path = array_new(workload->count, sizeof *path->on_path)};
     if (!path->on_path) return fail_memory(error);
     bool itemising = detail == DETAIL_CHARGES;
-    path->places.only_copies = detail == DETAIL_CAUSES;
+    path->places.only_link = detail == DETAIL_CAUSES;
 
     struct walk walk = {prediction,        workload->tasks,       schedule->outcomes,   path,
                         schedule->last_ns, .ordering = PATH_WORK, .blocking = NO_INDEX, .itemising = itemising};

@@ -43,6 +43,11 @@ static bool turn_to_program(struct places *places, const struct prediction *pred
     return !places->out_of_memory;
 }
 
+static bool is_wanted(const struct places *places, enum cause cause, int64_t ns)
+{
+    return ns && (!places->only_link || cause == CAUSE_LINK_SATURATED);
+}
+
 static void add_time(struct places *places, uint32_t id, uint32_t range, enum cause cause, int64_t ns)
 {
     if (!id) return;
@@ -60,8 +65,7 @@ void places_add_call(struct places *places, const struct prediction *prediction,
                      int64_t ns)
 {
     const struct task *task = &prediction->workload->tasks[index];
-    if (ns == 0 || (places->only_copies && task->kind == CALL_KERNEL) || !turn_to_program(places, prediction, index))
-        return;
+    if (!is_wanted(places, cause, ns) || !turn_to_program(places, prediction, index)) return;
     const struct call_spec *call = task_spec(prediction->workload, task);
     uint32_t *id = call->name ? &places->index->of_call_name[call->name] : &places->of_unnamed_kind[task->kind];
     if (!*id) {
@@ -77,7 +81,7 @@ void places_add_call(struct places *places, const struct prediction *prediction,
 void places_add_block(struct places *places, const struct prediction *prediction, uint32_t index, enum cause cause,
                       int64_t ns)
 {
-    if (ns == 0 || !turn_to_program(places, prediction, index)) return;
+    if (!is_wanted(places, cause, ns) || !turn_to_program(places, prediction, index)) return;
     const struct program *program = places->program;
     const struct task *task = &prediction->workload->tasks[index];
     uint32_t range = task_site(prediction->workload, task)->range,
@@ -146,7 +150,7 @@ static void visit_host_time(struct share_out *share, uint32_t first_call, uint32
 void places_add_host(struct places *places, const struct prediction *prediction, uint32_t task, uint32_t before,
                      enum cause cause, int64_t ns)
 {
-    if (ns == 0 || places->only_copies || !turn_to_program(places, prediction, task)) return;
+    if (!is_wanted(places, cause, ns) || !turn_to_program(places, prediction, task)) return;
     const struct task *tasks = prediction->workload->tasks;
     if (prediction->question.job->of_ranks && task == prediction->workload->programs[tasks[task].program].first_task) {
         add_time(places, find_place(places, PLACE_OTHER, BEFORE_FIRST_CALL), NO_INDEX, cause, ns);

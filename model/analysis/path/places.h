@@ -34,8 +34,8 @@ struct places {
     size_t index_count;
     const struct program *program; /* the one at hand */
     const struct place_index *index;
-    uint32_t latest;  /* the place that time was last added to, from 1 */
-    bool only_copies; /* kernels and the host's own time are left out */
+    uint32_t latest; /* the place that time was last added to, from 1 */
+    bool only_link;  /* all causes but CAUSE_LINK_SATURATED are left out */
     bool out_of_memory;
 };
 

@@ -3,6 +3,7 @@
  * they use different units. A kernel's time alone stays the same at both ends. */
 #include "model/whatif/hardware/interference.h"
 
+#include "model/base/rounding.h"
 #include "model/whatif/hardware/sharing.h"
 
 /* A kernel that keeps no unit this busy mostly waits, and is not made to fill one. */
@@ -26,18 +27,18 @@ static struct kernel_shape filling(struct kernel_shape shape, const struct edito
     double on_each_sm = ceil((double)resident / shape_sm_count(&shape, device));
     double on_memory = MAX(shape.memory, shape.cache);
     if (is_measured(&shape)) {
-        double busiest = fmax(fmax(shape.compute * on_each_sm, on_memory * (double)resident), LEAST_BUSY);
+        double busiest = larger(larger(shape.compute * on_each_sm, on_memory * (double)resident), LEAST_BUSY);
         double least_compute = busiest > LEAST_BUSY ? assumed(ASSUMED_ISSUE_SHARE) / on_each_sm : 0;
-        shape.compute = fmax(shape.compute / fmin(busiest, 1), least_compute);
-        shape.memory = on_memory / fmin(busiest, 1);
+        shape.compute = larger(shape.compute / smaller(busiest, 1), least_compute);
+        shape.memory = on_memory / smaller(busiest, 1);
         return shape;
     }
     shape.compute = 1 / on_each_sm;
     /* On a part of the SMs it was taken to be slower, and then cannot also need all of the memory. */
     bool beside_partitions = on_own_sms(editor) && device->memory_gbps == whole->memory_gbps;
     shape.memory =
-        fmax(on_memory, beside_partitions ? shape_sms(&shape, device) / shape_sms(&shape, whole) / (double)resident
-                                          : 1 / (double)(tail ? tail : resident));
+        larger(on_memory, beside_partitions ? shape_sms(&shape, device) / shape_sms(&shape, whole) / (double)resident
+                                            : 1 / (double)(tail ? tail : resident));
     return shape;
 }
 

@@ -1,5 +1,6 @@
 #include "model/whatif/hardware/retarget_kernels.h"
 
+#include "model/base/rounding.h"
 #include "model/whatif/hardware/sharing.h"
 #include "model/workload/kernels/timed_kernels.h"
 
@@ -9,7 +10,7 @@
 static double even_lengths(const struct kernel_shape *shape, const struct device *device)
 {
     double on_each = (double)shape->blocks / shape_sms(shape, device);
-    return fmax(block_slowdown(on_each * shape->compute, 0), on_each / shape->blocks_per_sm);
+    return larger(block_slowdown(on_each * shape->compute, 0), on_each / shape->blocks_per_sm);
 }
 
 /* On the same GPU the blocks are the same, so their waves give the ratio, and a limit on occupancy has its effect. A
@@ -58,9 +59,10 @@ static bool reshape(const struct editor *editor, const struct device_move *move,
     const struct workload *workload = editor->workload;
     struct kernel_shape *shape = &workload->shapes[task->shape];
     if (change) shape_resize(shape, change->size);
-    if (!move->same_model && shape->form == FORM_GRID && !retile(editor, task)) return false;
+    bool fits = shape->form == FORM_GRID && shape_refit_as_is(shape, move->to.device, task_spec(workload, task));
+    if (!fits && !move->same_model && shape->form == FORM_GRID && !retile(editor, task)) return false;
     widen_grid(move, demand, shape);
-    return shape_refit(shape, move->to.device, task_spec(workload, task), editor->error) ||
+    return fits || shape_refit(shape, move->to.device, task_spec(workload, task), editor->error) ||
            task_locate(workload, task, editor->error);
 }
 
@@ -68,14 +70,16 @@ static bool reshape(const struct editor *editor, const struct device_move *move,
 static bool respecify(const struct editor *editor, const struct work_change *change, const struct kernel_demand *demand,
                       struct task *task)
 {
-    struct call_spec spec = *task_spec(editor->workload, task);
+    const struct call_spec *before = task_spec(editor->workload, task);
+    bool measured = !isnan(before->sm_percent) || !isnan(before->dram_percent) || !isnan(before->l2_percent);
+    if (!change && !measured) return true;
+    struct call_spec spec = *before;
     if (change) spec.work = change->after;
-    bool measured = !isnan(spec.sm_percent) || !isnan(spec.dram_percent) || !isnan(spec.l2_percent);
-    if (!isnan(spec.sm_percent)) spec.sm_percent = (float)(100 * fmin(demand->sm, 1));
-    if (!isnan(spec.dram_percent)) spec.dram_percent = (float)(100 * fmin(demand->memory, 1));
-    if (!isnan(spec.l2_percent)) spec.l2_percent = (float)(100 * fmin(demand->cache, 1));
+    if (!isnan(spec.sm_percent)) spec.sm_percent = (float)(100 * smaller(demand->sm, 1));
+    if (!isnan(spec.dram_percent)) spec.dram_percent = (float)(100 * smaller(demand->memory, 1));
+    if (!isnan(spec.l2_percent)) spec.l2_percent = (float)(100 * smaller(demand->cache, 1));
     if (measured) spec.memory_percent = NAN;
-    return (!change && !measured) || task_set_spec(editor->workload, task, &spec, editor->error);
+    return task_set_spec(editor->workload, task, &spec, editor->error);
 }
 
 bool retarget_kernel(const struct editor *editor, const struct device_move *move, const struct work_change *change,
@@ -103,7 +107,7 @@ bool retarget_kernel(const struct editor *editor, const struct device_move *move
     bool changed = change || planned_ns(moved.alone_ns) != task->work_ns || !move->same_model;
     task->work_ns = planned_ns(moved.alone_ns);
     shape_set_demand(shape, to, utilisation_of(&moved.demand, task_spec(workload, task), &move->to));
-    if (shape->memory > 0 && on_own_sms(editor)) shape_keep_bytes(shape, to, fmin(moved.demand.memory, 1));
+    if (shape->memory > 0 && on_own_sms(editor)) shape_keep_bytes(shape, to, smaller(moved.demand.memory, 1));
     shape_set_time(shape, to, task->work_ns);
     return !changed || respecify(editor, change, &moved.demand, task);
 }

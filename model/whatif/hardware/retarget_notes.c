@@ -17,22 +17,36 @@ static void add_kernel(struct move_survey *survey, const struct kernel_demand *d
     if (demand->class == CLASS_COLLECTIVE) survey->collective_share += share;
 }
 
+enum { REMEMBERED_SPECS = 4096 };
+
+/* `fitting` has the numbers, from 1, of some specs that were found to fit. */
+static bool needs_retiling(const struct workload *workload, const struct task *task, const struct device *device,
+                           uint32_t fitting[REMEMBERED_SPECS])
+{
+    uint32_t *known = &fitting[task->spec % REMEMBERED_SPECS];
+    if (*known == task->spec + 1 || workload->shapes[task->shape].form != FORM_GRID) return false;
+    struct call_spec spec = *task_spec(workload, task);
+    if (spec_retile(&spec, device)) return true;
+    *known = task->spec + 1;
+    return false;
+}
+
 struct move_survey survey_move(const struct workload *workload, const struct device *from, const struct device *to)
 {
     struct move_survey survey = {0};
     struct rated_device gpu = rate_device(from), target = rate_device(to);
     bool same_model = device_same_model(from, to);
+    uint32_t fitting[REMEMBERED_SPECS] = {0};
     double total_ns = 0, matrix_shares[DATA_TYPE_COUNT] = {0};
     for (const struct task *task = workload->tasks; task < workload->tasks + workload->count; task++)
         if (task->kind == CALL_KERNEL) total_ns += (double)task->work_ns;
     for (const struct task *task = workload->tasks; task < workload->tasks + workload->count; task++) {
         if (task->kind != CALL_KERNEL) continue;
-        struct call_spec spec = *task_spec(workload, task);
-        struct kernel_demand demand = kernel_demand_of(&spec, &gpu, task->work_ns, NULL);
+        struct kernel_demand demand = kernel_demand_of(task_spec(workload, task), &gpu, task->work_ns, NULL);
         double share = (double)task->work_ns / fmax(total_ns, 1);
         add_kernel(&survey, &demand, share);
         if (demand.class == CLASS_MATRIX) matrix_shares[demand.type] += share;
-        if (same_model || workload->shapes[task->shape].form != FORM_GRID || !spec_retile(&spec, to)) continue;
+        if (same_model || !needs_retiling(workload, task, to, fitting)) continue;
         survey.retiled++;
         survey.retiled_matrix += demand.class == CLASS_MATRIX;
     }

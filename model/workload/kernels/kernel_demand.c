@@ -1,6 +1,7 @@
 #include "model/workload/kernels/kernel_demand.h"
 
 #include "model/base/array.h"
+#include "model/base/rounding.h"
 #include "model/trace/names/kernel_classes.h"
 #include "model/workload/assumptions.h"
 
@@ -62,18 +63,19 @@ static double reach_of(const struct kernel_shape *shape, const struct rated_devi
     const struct device *device = gpu->device;
     double sms = shape_sms(shape, device), of_sms = sms / device->sm_count;
     if (class != CLASS_STREAMING) return of_sms;
-    double busy_sms = shape->form == FORM_GRID
-                          ? fmin(sms, (double)shape_resident(shape, device) * shape->warps / device->saturating_warps)
-                          : sms;
-    return fmin(fmax(busy_sms * gpu->sm_gbps / gpu->memory_gbps, busy_sms / device->sm_count), 1);
+    double busy_sms =
+        shape->form == FORM_GRID
+            ? smaller(sms, (double)shape_resident(shape, device) * shape->warps / device->saturating_warps)
+            : sms;
+    return smaller(larger(busy_sms * gpu->sm_gbps / gpu->memory_gbps, busy_sms / device->sm_count), 1);
 }
 
 static void assume_memory(struct kernel_demand *demand, enum assumption_id id, double known, double scale)
 {
     demand->memory_assumption = id;
     demand->memory = known + assumed(id) * scale;
-    demand->least_memory = fmax(known + assumed_at(id, ESTIMATE_FAST) * scale, 0);
-    demand->most_memory = fmax(fmin(known + assumed_at(id, ESTIMATE_SLOW) * scale, 1), demand->memory);
+    demand->least_memory = larger(known + assumed_at(id, ESTIMATE_FAST) * scale, 0);
+    demand->most_memory = larger(smaller(known + assumed_at(id, ESTIMATE_SLOW) * scale, 1), demand->memory);
 }
 
 /* M alone gives a product's FLOPs for each byte, and so which of the two bounds it. */
@@ -81,14 +83,14 @@ static void assume_product(struct kernel_demand *demand, struct product_counts c
 {
     double arithmetic_ns = counts.flops / peak_gflops(gpu, demand->class, demand->type);
     double memory_ns = counts.bytes / gpu->memory_gbps;
-    double best_ns = fmax(arithmetic_ns / gpu->sustained[demand->type], memory_ns / assumed(ASSUMED_MEMORY_REACHED));
+    double best_ns = larger(arithmetic_ns / gpu->sustained[demand->type], memory_ns / assumed(ASSUMED_MEMORY_REACHED));
     assume_memory(demand, ASSUMED_PRODUCT_EFFICIENCY, 0, memory_ns / best_ns);
     demand->arithmetic = assumed(ASSUMED_PRODUCT_EFFICIENCY) * arithmetic_ns / best_ns;
 }
 
 static double share_of_percent(float percent)
 {
-    return isnan(percent) ? NAN : fmin(fmax(percent / 100.0, 0), 1);
+    return isnan(percent) ? NAN : smaller(larger(percent / 100.0, 0), 1);
 }
 
 /* Nsight Compute's figure for the SM is that of its busiest pipe. Its figure for the memory is that of the busiest
@@ -143,11 +145,11 @@ static double warp_weight(const struct kernel_demand *demand, const struct call_
     if (demand->class == CLASS_STREAMING || reads_weights) return assumed(ASSUMED_STREAMING_WARP);
     /* A matrix kernel hides latency with a tile of registers, where others do so with more warps. */
     if (demand->class == CLASS_MATRIX)
-        return spec->registers ? fmax((spec->registers + spec->accum_registers) / usual_registers, 1)
+        return spec->registers ? larger((spec->registers + spec->accum_registers) / usual_registers, 1)
                                : assumed(ASSUMED_MATRIX_WARP);
     /* Where an SM has only two FP64 units, a warp on each of its schedulers keeps them busy. */
     bool on_few_units = demand->type == TYPE_FP64 && gpu->device->fp64_ratio <= few_fp64_units;
-    return on_few_units ? fmax(gpu->device->saturating_warps / warps_for_few_units, 1) : 1;
+    return on_few_units ? larger(gpu->device->saturating_warps / warps_for_few_units, 1) : 1;
 }
 
 struct utilisation utilisation_of(const struct kernel_demand *demand, const struct call_spec *spec,
@@ -156,9 +158,9 @@ struct utilisation utilisation_of(const struct kernel_demand *demand, const stru
     bool guessed_blindly = demand->memory_origin == ORIGIN_ASSUMED && demand->class == CLASS_UNKNOWN;
     double reached = assumed(ASSUMED_MEMORY_REACHED);
     return (struct utilisation){.sm = demand->sm,
-                                .memory = guessed_blindly ? 0 : fmin(demand->memory / reached, 1),
-                                .cache = fmin(demand->cache / reached, 1),
+                                .memory = guessed_blindly ? 0 : smaller(demand->memory / reached, 1),
+                                .cache = smaller(demand->cache / reached, 1),
                                 .memory_known = demand->memory_origin != ORIGIN_ASSUMED,
                                 .warp_weight = warp_weight(demand, spec, gpu),
-                                .least_sm = fmin(demand->arithmetic / gpu->sustained[demand->type], 1)};
+                                .least_sm = smaller(demand->arithmetic / gpu->sustained[demand->type], 1)};
 }

@@ -2,6 +2,7 @@
 
 #include "model/base/array.h"
 #include "model/base/limits.h"
+#include "model/base/rounding.h"
 
 static const double NEARLY_ALL = 0.9;
 /* Even a kernel of no duration has blocks of some length, so that its waves can be counted. */
@@ -13,6 +14,22 @@ enum { LEAST_ROOM_PARTS = 4 };
 static int64_t divide_up(int64_t a, int64_t b)
 {
     return (a + b - 1) / b;
+}
+
+static void set_footprint(struct kernel_shape *shape, const struct occupancy *occupancy)
+{
+    shape_set_warps(shape, occupancy->warps);
+    shape->registers = occupancy->registers;
+    shape->shared_bytes = occupancy->shared_bytes;
+    shape->blocks_per_sm = (int16_t)occupancy->blocks_per_sm;
+}
+
+bool shape_refit_as_is(struct kernel_shape *shape, const struct device *device, const struct call_spec *spec)
+{
+    struct block_needs launch = spec_block_needs(spec);
+    struct occupancy occupancy = occupancy_of(device, &launch);
+    if (occupancy.blocks_per_sm) set_footprint(shape, &occupancy);
+    return occupancy.blocks_per_sm > 0;
 }
 
 bool shape_refit(struct kernel_shape *shape, const struct device *device, const struct call_spec *spec,
@@ -35,10 +52,7 @@ bool shape_refit(struct kernel_shape *shape, const struct device *device, const 
                                        .registers = device->registers_per_sm,
                                        .shared_bytes = device->shared_per_sm};
     if (occupancy.blocks_per_sm == 0) return occupancy_refuse(device, &launch, error);
-    shape_set_warps(shape, occupancy.warps);
-    shape->registers = occupancy.registers;
-    shape->shared_bytes = occupancy.shared_bytes;
-    shape->blocks_per_sm = (int16_t)occupancy.blocks_per_sm;
+    set_footprint(shape, &occupancy);
     return true;
 }
 
@@ -55,10 +69,10 @@ double shape_block_demand(const struct kernel_shape *shape, const struct device 
     double resident = (double)shape_resident(shape, device), sm_count = shape_sm_count(shape, device);
     double whole_sm = 1 / ceil(resident / sm_count);
     /* A measured figure is an average over all SMs, and none of them can be more than fully busy. */
-    if (!isnan(utilisation->sm)) return fmin(utilisation->sm * sm_count / resident, whole_sm);
+    if (!isnan(utilisation->sm)) return smaller(utilisation->sm * sm_count / resident, whole_sm);
     double warps = shape->form == FORM_GRID ? shape->warps : warps_per_sm(device);
-    return fmax(utilisation->warp_weight * warps / device->saturating_warps,
-                fmin(utilisation->least_sm * device->sm_count / resident, whole_sm));
+    return larger(utilisation->warp_weight * warps / device->saturating_warps,
+                  smaller(utilisation->least_sm * device->sm_count / resident, whole_sm));
 }
 
 void shape_set_demand(struct kernel_shape *shape, const struct device *device, struct utilisation utilisation)
@@ -73,7 +87,7 @@ void shape_set_demand(struct kernel_shape *shape, const struct device *device, s
     shape->cache = (float)(utilisation.cache / (double)resident);
     /* The share of the bandwidth is that at its real speed. Blocks that slowed each other would not reach it. */
     if (utilisation.memory > 0 || shape->form == FORM_FILLS)
-        shape->compute = fmin(shape->compute, 1 / (double)divide_up(resident, shape_sm_count(shape, device)));
+        shape->compute = smaller(shape->compute, 1 / (double)divide_up(resident, shape_sm_count(shape, device)));
 }
 
 static double kernel_lengths(const struct kernel_shape *shape, const struct device *device)
@@ -110,7 +124,7 @@ void shape_keep_bytes(struct kernel_shape *shape, const struct device *device, d
     /* The demand that is needed if the SMs set the pace of the full waves, and if the memory does. */
     double by_sms = share * shape_sm_lengths(*shape, device) / blocks;
     double by_memory = share / (blocks - share * (blocks - tail));
-    shape->memory = fmax(shape->memory, fmin(fmax(by_sms, by_memory), 1 / tail));
+    shape->memory = larger(shape->memory, smaller(larger(by_sms, by_memory), 1 / tail));
 }
 
 void shape_resize(struct kernel_shape *shape, double share)
@@ -120,7 +134,7 @@ void shape_resize(struct kernel_shape *shape, double share)
         return;
     }
     double exact = (double)shape->blocks * share;
-    shape->blocks = llround(fmin(fmax(exact, 1), (double)MAX_BLOCKS));
+    shape->blocks = llround(smaller(larger(exact, 1), (double)MAX_BLOCKS));
     shape->block_ns *= exact / (double)shape->blocks;
 }
 

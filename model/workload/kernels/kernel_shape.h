@@ -79,6 +79,9 @@ void shape_keep_bytes(struct kernel_shape *shape, const struct device *device, d
 bool shape_refit(struct kernel_shape *shape, const struct device *device, const struct call_spec *spec,
                  struct error *error);
 
+/* The same for a kernel with a grid, if its block fits within the device's limits. Otherwise false, with no change. */
+bool shape_refit_as_is(struct kernel_shape *shape, const struct device *device, const struct call_spec *spec);
+
 /* Gives the blocks the length that makes the kernel, alone, take this long. */
 void shape_set_time(struct kernel_shape *shape, const struct device *device, int64_t alone_ns);
 double shape_time_ns(const struct kernel_shape *shape, const struct device *device);

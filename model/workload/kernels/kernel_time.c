@@ -11,12 +11,19 @@
 #include "model/workload/kernels/kernel_time.h"
 
 #include "model/base/array.h"
+#include "model/base/rounding.h"
 
 /* FP16 sums on a GeForce, and sparse weights, each double a tensor peak. A count further beyond a known peak than this
  * overstates the work. */
 static const double MOST_OUTRUN = 2.2;
 /* Of a kernel whose work changes, as a share of its time. */
 static const double MOST_OVERHEAD = 0.75;
+
+/* The times that would each bound a kernel alone. */
+struct bounds {
+    double dram_ns, cache_ns, transfer_ns, arithmetic_ns;
+    double handling_ns; /* what else the SMs do for each byte, in a kernel that is known to do little arithmetic */
+};
 
 /* All that is asked about one kernel. */
 struct timed_kernel {
@@ -28,6 +35,10 @@ struct timed_kernel {
     enum data_type new_type; /* TYPE_UNKNOWN where it stays */
     bool other_work;
     double efficiency; /* as in struct work_change */
+    /* These hold for every guess. */
+    double from_overhead_ns, to_overhead_ns;
+    double by_clock;        /* how many times as long a cycle takes */
+    struct bounds slowness; /* the same for each bound, before what the guess adds */
 };
 
 /* One reading of what is not known of a kernel. */
@@ -39,12 +50,6 @@ struct guess {
     double latency_ns;     /* at most */
     bool rest_is_sm_work;  /* the time that its counts do not explain; if not, it is inefficiency, k */
     enum data_type type;
-};
-
-/* The times that would each bound a kernel alone. */
-struct bounds {
-    double dram_ns, cache_ns, transfer_ns, arithmetic_ns;
-    double handling_ns; /* what else the SMs do for each byte, in a kernel that is known to do little arithmetic */
 };
 
 struct parts {
@@ -92,26 +97,29 @@ static struct parts split_time(const struct timed_kernel *kernel, struct guess g
     const struct rated_device *gpu = &kernel->move->from;
     const struct kernel_demand *demand = kernel->demand;
     double reached = assumed(ASSUMED_MEMORY_REACHED);
-    double bytes_ns = fmin(guess.memory, 1) * kernel->alone_ns; /* at the peak */
+    double bytes_ns = smaller(guess.memory, 1) * kernel->alone_ns; /* at the peak */
     double on_its_sms = gpu->device->sm_count / kernel->spread.from_sms;
-    double arithmetic = fmax(demand->arithmetic / gpu->sustained[guess.type], isnan(demand->sm) ? 0 : demand->sm);
-    struct bounds bounds = {.dram_ns = bytes_ns / reached,
-                            .cache_ns = fmax(demand->cache * kernel->alone_ns, assumed(ASSUMED_CACHE_SHARE) * bytes_ns),
-                            .transfer_ns = bytes_ns * gpu->memory_gbps /
-                                           (guess.sm_gbps_factor * gpu->sm_gbps * kernel->spread.from_sms),
-                            .arithmetic_ns = arithmetic * on_its_sms * kernel->alone_ns};
+    double arithmetic = larger(demand->arithmetic / gpu->sustained[guess.type], isnan(demand->sm) ? 0 : demand->sm);
+    struct bounds bounds = {
+        .dram_ns = bytes_ns / reached,
+        .cache_ns = larger(demand->cache * kernel->alone_ns, assumed(ASSUMED_CACHE_SHARE) * bytes_ns),
+        .transfer_ns = bytes_ns * gpu->memory_gbps / (guess.sm_gbps_factor * gpu->sm_gbps * kernel->spread.from_sms),
+        .arithmetic_ns = arithmetic * on_its_sms * kernel->alone_ns};
     /* No bound can be longer than the kernel was. */
     double *each[] = {&bounds.dram_ns, &bounds.cache_ns, &bounds.transfer_ns, &bounds.arithmetic_ns};
     for (size_t i = 0; i < COUNT_OF(each); i++) *each[i] = MIN(*each[i], body_ns);
 
-    struct parts parts = {.latency_ns = fmin(fmax(body_ns - overlapped_ns(kernel, bounds), 0), guess.latency_ns)};
+    struct parts parts = {.latency_ns = smaller(larger(body_ns - overlapped_ns(kernel, bounds), 0), guess.latency_ns)};
     double rest_ns = body_ns - parts.latency_ns;
     bool moves_bytes =
         demand->class == CLASS_STREAMING || (is_explained(demand) && memory_ns(bounds) > bounds.arithmetic_ns);
-    double *on_sms_ns = moves_bytes ? &bounds.handling_ns : &bounds.arithmetic_ns;
-    if (guess.rest_is_sm_work || overlapped_ns(kernel, bounds) == 0)
-        *on_sms_ns =
-            fmax(*on_sms_ns, root(kernel, fmax(raised(kernel, rest_ns) - raised(kernel, memory_ns(bounds)), 0)));
+    if (guess.rest_is_sm_work || overlapped_ns(kernel, bounds) == 0) {
+        double on_sms_ns = root(kernel, larger(raised(kernel, rest_ns) - raised(kernel, memory_ns(bounds)), 0));
+        if (moves_bytes)
+            bounds.handling_ns = larger(bounds.handling_ns, on_sms_ns);
+        else
+            bounds.arithmetic_ns = larger(bounds.arithmetic_ns, on_sms_ns);
+    }
     parts.bounds = bounds;
     parts.inefficiency = rest_ns > 0 ? rest_ns / overlapped_ns(kernel, bounds) : 1;
     return parts;
@@ -150,13 +158,12 @@ static double general_slowness(const struct timed_kernel *kernel, struct guess g
 {
     const struct device_move *move = kernel->move;
     const struct kernel_demand *demand = kernel->demand;
-    double by_clock = move->from.device->clock_mhz / move->to.device->clock_mhz;
-    if (guess.type != TYPE_FP64) return by_clock;
+    if (guess.type != TYPE_FP64) return kernel->by_clock;
     double peak_per_cycle = move->from.peaks.fp64_gflops * 1e3 / move->from.device->clock_mhz;
     double on_fp64 = demand->arithmetic > 0
-                         ? demand->arithmetic / fmax(demand->arithmetic, isnan(demand->sm) ? 1 : demand->sm)
+                         ? demand->arithmetic / larger(demand->arithmetic, isnan(demand->sm) ? 1 : demand->sm)
                          : guess.fp64_per_cycle / (guess.fp64_per_cycle + peak_per_cycle);
-    return (1 - on_fp64) * by_clock + on_fp64 * peak_slowness(kernel, TYPE_FP64);
+    return (1 - on_fp64) * kernel->by_clock + on_fp64 * peak_slowness(kernel, TYPE_FP64);
 }
 
 /* How many times as long its work on one SM takes. */
@@ -171,7 +178,7 @@ static double sm_slowness(const struct timed_kernel *kernel, struct guess guess)
 static double cache_slowness(const struct device_move *move)
 {
     double by_bandwidth = move->from.memory_gbps / move->to.memory_gbps;
-    return move->same_model ? fmin(by_bandwidth, 1) * move->from.device->clock_mhz / move->to.device->clock_mhz
+    return move->same_model ? smaller(by_bandwidth, 1) * move->from.device->clock_mhz / move->to.device->clock_mhz
                             : by_bandwidth;
 }
 
@@ -183,31 +190,42 @@ static double outrun(const struct timed_kernel *kernel)
     const struct kernel_demand *demand = kernel->demand;
     bool lost = demand->class == CLASS_MATRIX && type_is_tensor(demand->type) && !move->same_model &&
                 !(move->from.device->int8_ratio > 2 && move->to.device->int8_ratio > 2);
-    return lost ? fmin(fmax(demand->arithmetic, 1), MOST_OUTRUN) : 1;
+    return lost ? smaller(larger(demand->arithmetic, 1), MOST_OUTRUN) : 1;
+}
+
+static void find_slowness(struct timed_kernel *kernel)
+{
+    const struct device_move *move = kernel->move;
+    const struct device *from = move->from.device, *to = move->to.device;
+    kernel->from_overhead_ns = from->kernel_overhead_us * 1e3;
+    kernel->to_overhead_ns = to->kernel_overhead_us * 1e3;
+    /* However short a kernel is, some of its time grows with its work. */
+    if (kernel->other_work)
+        kernel->from_overhead_ns = kernel->to_overhead_ns =
+            smaller(kernel->from_overhead_ns, MOST_OVERHEAD * kernel->alone_ns);
+    kernel->by_clock = from->clock_mhz / to->clock_mhz;
+    kernel->slowness = (struct bounds){.dram_ns = kernel->bytes * move->from.memory_gbps / move->to.memory_gbps,
+                                       .cache_ns = kernel->bytes * cache_slowness(move),
+                                       .transfer_ns = kernel->bytes * move->from.sm_gbps * kernel->spread.from_sms /
+                                                      (move->to.sm_gbps * kernel->spread.to_sms),
+                                       .arithmetic_ns = kernel->flops * outrun(kernel),
+                                       .handling_ns = kernel->bytes};
 }
 
 static double time_after(const struct timed_kernel *kernel, struct guess guess)
 {
-    const struct device_move *move = kernel->move;
-    const struct device *from = move->from.device, *to = move->to.device;
-    double from_overhead_ns = from->kernel_overhead_us * 1e3, to_overhead_ns = to->kernel_overhead_us * 1e3;
-    /* However short a kernel is, some of its time grows with its work. */
-    if (kernel->other_work)
-        from_overhead_ns = to_overhead_ns = fmin(from_overhead_ns, MOST_OVERHEAD * kernel->alone_ns);
     /* A kernel that is shorter than the overhead is all overhead, and has that share of the new one. */
-    if (kernel->alone_ns <= from_overhead_ns)
-        return kernel->alone_ns > 0 ? kernel->alone_ns * to_overhead_ns / from_overhead_ns : 0;
+    if (kernel->alone_ns <= kernel->from_overhead_ns)
+        return kernel->alone_ns > 0 ? kernel->alone_ns * kernel->to_overhead_ns / kernel->from_overhead_ns : 0;
 
-    struct parts parts = split_time(kernel, guess, kernel->alone_ns - from_overhead_ns);
+    struct parts parts = split_time(kernel, guess, kernel->alone_ns - kernel->from_overhead_ns);
     struct bounds bounds = parts.bounds;
-    bounds.dram_ns *= kernel->bytes * move->from.memory_gbps / move->to.memory_gbps;
-    bounds.cache_ns *= kernel->bytes * cache_slowness(move);
-    bounds.transfer_ns *=
-        kernel->bytes * move->from.sm_gbps * kernel->spread.from_sms / (move->to.sm_gbps * kernel->spread.to_sms);
-    bounds.arithmetic_ns *= kernel->flops * outrun(kernel) * guess.sm_slowness * sm_slowness(kernel, guess);
-    double by_clock = from->clock_mhz / to->clock_mhz;
-    bounds.handling_ns *= kernel->bytes * guess.sm_slowness * by_clock;
-    return to_overhead_ns + parts.latency_ns * by_clock +
+    bounds.dram_ns *= kernel->slowness.dram_ns;
+    bounds.cache_ns *= kernel->slowness.cache_ns;
+    bounds.transfer_ns *= kernel->slowness.transfer_ns;
+    bounds.arithmetic_ns *= kernel->slowness.arithmetic_ns * guess.sm_slowness * sm_slowness(kernel, guess);
+    bounds.handling_ns *= kernel->slowness.handling_ns * guess.sm_slowness * kernel->by_clock;
+    return kernel->to_overhead_ns + parts.latency_ns * kernel->by_clock +
            parts.inefficiency * overlapped_ns(kernel, bounds) / kernel->efficiency;
 }
 
@@ -218,10 +236,10 @@ static struct kernel_demand demand_after(const struct timed_kernel *kernel, stru
     struct kernel_demand demand = *kernel->demand;
     double quicker = after_ns > 0 ? kernel->alone_ns / after_ns : 1;
     double on_sms = quicker * kernel->flops * move->from.device->sm_count / move->to.device->sm_count;
-    demand.arithmetic = fmin(demand.arithmetic, 1) * outrun(kernel) * on_sms * peak_slowness(kernel, demand.type);
+    demand.arithmetic = smaller(demand.arithmetic, 1) * outrun(kernel) * on_sms * peak_slowness(kernel, demand.type);
     demand.sm *=
         on_sms * (demand.class == CLASS_MATRIX ? peak_slowness(kernel, demand.type) : general_slowness(kernel, guess));
-    demand.memory = fmin(demand.memory, 1) * quicker * kernel->bytes * move->from.memory_gbps / move->to.memory_gbps;
+    demand.memory = smaller(demand.memory, 1) * quicker * kernel->bytes * move->from.memory_gbps / move->to.memory_gbps;
     demand.cache *= quicker * kernel->bytes * cache_slowness(move);
     demand.type = type_after(kernel, demand.type);
     return demand;
@@ -234,7 +252,7 @@ static double least_time_ns(const struct timed_kernel *kernel, struct guess gues
     bool bytes_known = demand.memory_origin != ORIGIN_ASSUMED;
     bool flops_known = demand.memory_assumption != ASSUMED_PRODUCT_EFFICIENCY;
     return kernel->alone_ns *
-           fmax(fmax(bytes_known ? demand.memory : 0, flops_known ? demand.arithmetic : 0), demand.sm);
+           larger(larger(bytes_known ? demand.memory : 0, flops_known ? demand.arithmetic : 0), demand.sm);
 }
 
 /* The most that a kernel with counts spends on starting up and draining. A small kernel that gets more work has further
@@ -337,13 +355,14 @@ struct moved_kernel kernel_time(const struct device_move *move, const struct wor
 {
     struct timed_kernel kernel = {move, demand, alone_ns, spread, .flops = 1, .bytes = 1, .efficiency = 1};
     if (change) take_change(&kernel, change);
+    find_slowness(&kernel);
     struct guess likely = likely_guess(&kernel);
-    double least_ns = least_time_ns(&kernel, likely), ns = fmax(time_after(&kernel, likely), least_ns);
+    double least_ns = least_time_ns(&kernel, likely), ns = larger(time_after(&kernel, likely), least_ns);
     if (estimate != ESTIMATE_LIKELY && ns > 0) {
         /* What is unknown of the kernel and what the rule leaves out are independent, so they add as squares. */
         bool slow = estimate == ESTIMATE_SLOW;
-        double of_kernel = log(fmax(time_at_end(&kernel, likely, ns, slow), least_ns) / ns);
-        ns = fmax(ns * exp((slow ? 1 : -1) * hypot(of_kernel, doubt_of_rule(&kernel, ns))), least_ns);
+        double of_kernel = log(larger(time_at_end(&kernel, likely, ns, slow), least_ns) / ns);
+        ns = larger(ns * exp((slow ? 1 : -1) * hypot(of_kernel, doubt_of_rule(&kernel, ns))), least_ns);
     }
     return (struct moved_kernel){ns, demand_after(&kernel, likely, ns)};
 }
