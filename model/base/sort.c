@@ -41,15 +41,17 @@ bool sort_keyed(struct keyed *items, size_t count)
     return true;
 }
 
-/* Which half has the key is as good as random, so it is chosen without a branch. */
 size_t count_up_to(const void *items, size_t count, size_t item_bytes, size_t offset, int64_t key)
 {
-    size_t low = 0;
-    for (size_t half; count; count -= half) {
-        half = (count + 1) / 2;
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
         int64_t found; /* the items may be packed */
-        memcpy(&found, (const char *)items + (low + half - 1) * item_bytes + offset, sizeof found);
-        low += half & -(size_t)(found <= key);
+        memcpy(&found, (const char *)items + middle * item_bytes + offset, sizeof found);
+        if (found <= key)
+            low = middle + 1;
+        else
+            high = middle;
     }
     return low;
 }

@@ -143,19 +143,17 @@ void scheduler_dispatch(struct block_scheduler *scheduler, int64_t now_ns)
     if (scheduler->placing && scheduler->placing->running == sms->running) look_for_steady_waves(scheduler);
 }
 
-int64_t scheduler_run_undisturbed(struct block_scheduler *scheduler, int64_t now_ns, int64_t quiet_until_ns)
+int64_t scheduler_run_undisturbed(struct block_scheduler *scheduler, const struct kernel_shape *shape, uint32_t task,
+                                  int64_t start_ns, int64_t quiet_until_ns)
 {
     struct sm_array *sms = &scheduler->sms;
-    struct kernel *kernel = scheduler->line[0];
-    double quiet_ns = (double)quiet_until_ns - (double)now_ns - 1;
-    if (kernel->block_ns >= quiet_ns || sms->log || scheduler->resident >= sms->device->resident_kernels) return NEVER;
-    double ns = sm_array_undisturbed_ns(sms, kernel);
+    double quiet_ns = (double)quiet_until_ns - (double)start_ns - 1;
+    if (shape->block_ns >= quiet_ns || sms->log || scheduler->resident >= sms->device->resident_kernels) return NEVER;
+    double ns = sm_array_undisturbed_ns(sms, shape);
     if (ns >= quiet_ns) return NEVER;
-    scheduler->changed = false;
-    scheduler->line_length = 0;
     scheduler->resident++;
-    sms->last_freed = kernel->task;
-    return now_ns + whole_ns(ns);
+    sms->last_freed = task;
+    return start_ns + whole_ns(ns);
 }
 
 void scheduler_free(struct block_scheduler *scheduler)

@@ -43,17 +43,15 @@ int64_t scheduler_advance(struct block_scheduler *scheduler, int64_t limit_ns);
 /* After offering and retiring, places what now can be placed. */
 void scheduler_dispatch(struct block_scheduler *scheduler, int64_t now_ns);
 
-/* Most kernels run while nothing else changes on the SMs, and need no block placed. This is the only kernel in line, if
- * it has become ready just now; otherwise NULL. */
-static inline struct kernel *scheduler_newcomer(const struct block_scheduler *scheduler, int64_t now_ns)
+static inline bool scheduler_is_at_rest(const struct block_scheduler *scheduler)
 {
-    struct kernel *kernel = scheduler->changed && scheduler->line_length == 1 ? scheduler->line[0] : NULL;
-    return kernel && !kernel->started && kernel->ready_ns == now_ns ? kernel : NULL;
+    return !scheduler->changed && !scheduler->line_length;
 }
 
-/* In place of scheduler_dispatch(), for such a kernel when nothing else happens before `quiet_until_ns`: runs it in one
- * step, with no notices, and returns when its last block ends. NEVER if it must be dispatched after all. */
-int64_t scheduler_run_undisturbed(struct block_scheduler *scheduler, int64_t now_ns, int64_t quiet_until_ns);
+/* In place of offering it to a scheduler at rest, runs a kernel in one step and with no notices, and returns when its
+ * last block ends. NEVER if that is not before `quiet_until_ns`, or if it must be offered after all. */
+int64_t scheduler_run_undisturbed(struct block_scheduler *scheduler, const struct kernel_shape *shape, uint32_t task,
+                                  int64_t start_ns, int64_t quiet_until_ns);
 
 /* The instant at which scheduler_advance() next has work, or NEVER. */
 static inline int64_t scheduler_next_ns(const struct block_scheduler *scheduler)

@@ -131,7 +131,7 @@ int64_t sm_array_place(struct sm_array *sms, struct kernel *kernel);
 
 /* How long the blocks of a kernel that has not started would take, if no other block started or ended meanwhile.
  * INFINITY where no formula gives that. */
-double sm_array_undisturbed_ns(struct sm_array *sms, struct kernel *kernel);
+double sm_array_undisturbed_ns(struct sm_array *sms, const struct kernel_shape *shape);
 
 /* Call after placing: applies the kernel-speed rule to the banks that have changed. */
 void sm_array_settle(struct sm_array *sms);

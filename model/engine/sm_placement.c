@@ -224,20 +224,26 @@ static int most_on_one_sm(struct sm_array *sms, struct roomy *roomy, int blocks)
     return most;
 }
 
-double sm_array_undisturbed_ns(struct sm_array *sms, struct kernel *kernel)
+static double on_even_sms_ns(const struct sm_array *sms, const struct kernel_shape *shape, int room)
 {
-    const struct kernel_shape *shape = kernel->shape;
-    if (sms->running && any_block_demands(sms)) return INFINITY;
-    struct roomy roomy = {.total_room = shape->blocks_per_sm * sms->device->sm_count};
-    if (sms->running) roomy = find_room(sms, kernel);
-    bool one_wave = shape->blocks <= roomy.total_room;
-    double memory = MAX(shape->memory, shape->cache);
-    if (!one_wave && (shape->form != FORM_GRID || shape->cooperative || roomy.total_room == 0)) return INFINITY;
-    if (!sms->running || sms->bank_count == 1)
-        return kernel->block_ns *
-               grid_lengths(shape->compute, memory, shape->blocks, roomy.total_room, sms->device->sm_count);
+    if (shape->blocks > room && (shape->form != FORM_GRID || shape->cooperative || room == 0)) return INFINITY;
+    return shape->block_ns *
+           grid_lengths(shape->compute, MAX(shape->memory, shape->cache), shape->blocks, room, sms->device->sm_count);
+}
+
+static double beside_idle_blocks_ns(struct sm_array *sms, const struct kernel_shape *shape)
+{
+    struct roomy roomy = find_room(sms, &(struct kernel){.shape = shape});
+    if (sms->bank_count == 1) return on_even_sms_ns(sms, shape, roomy.total_room);
     /* While the memory slows nothing, the fullest SM is the last to finish. */
-    if (!one_wave || (double)shape->blocks * memory > 1) return INFINITY;
-    if (roomy.most_room * shape->compute <= 1) return kernel->block_ns;
-    return kernel->block_ns * block_slowdown(most_on_one_sm(sms, &roomy, (int)shape->blocks) * shape->compute, 0);
+    if (shape->blocks > roomy.total_room || (double)shape->blocks * MAX(shape->memory, shape->cache) > 1)
+        return INFINITY;
+    if (roomy.most_room * shape->compute <= 1) return shape->block_ns;
+    return shape->block_ns * block_slowdown(most_on_one_sm(sms, &roomy, (int)shape->blocks) * shape->compute, 0);
+}
+
+double sm_array_undisturbed_ns(struct sm_array *sms, const struct kernel_shape *shape)
+{
+    if (!sms->running) return on_even_sms_ns(sms, shape, shape->blocks_per_sm * sms->device->sm_count);
+    return any_block_demands(sms) ? INFINITY : beside_idle_blocks_ns(sms, shape);
 }

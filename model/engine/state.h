@@ -109,12 +109,24 @@ bool meeting_refuse_stall(const struct engine *engine, struct error *error);
 void host_run(struct engine *engine, size_t lane);
 void host_task_ended(struct engine *engine, uint32_t task);
 
-/* Looks whether the stream's first task can go, and if so sees to it that it becomes ready in time. */
-void stream_try(struct engine *engine, uint32_t stream);
-void stream_task_ended(struct engine *engine, uint32_t task);
-/* The task has waited for all but its queue and its engine. */
+/* When the stream's first task will have waited for all but its queue and its engine. NEVER while that is not known;
+ * the stream is then tried again once it may be. */
+int64_t stream_due_ns(struct engine *engine, uint32_t stream);
+/* That time has come for the task. */
 void task_arm(struct engine *engine, uint32_t task);
+/* Sees to it that the task is armed at that time, which may be past, or NEVER. */
+void task_arm_at(struct engine *engine, uint32_t task, int64_t due_ns);
+/* Both steps for the stream's first task. */
+void stream_try(struct engine *engine, uint32_t stream);
 void fifo_release(struct engine *engine, uint32_t task);
+
+/* A kernel's commands come over the link, and take longer while an upload fills it. */
+static inline bool waits_for_link(const struct engine *engine, const struct task *task)
+{
+    const struct copy_engine *uploads = &engine->copies.engines[ENGINE_UP];
+    return (uploads->state != COPY_IDLE || uploads->waiting_count) && task->kind == CALL_KERNEL &&
+           engine->device->busy_link_us != 0 && !engine->waiters[task->stream].fetched;
+}
 
 /* True once every edge of the waiter's task is met; if one is not, the waiter is woken when that may have changed. */
 bool edges_met(struct engine *engine, uint32_t waiter);

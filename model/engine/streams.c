@@ -3,14 +3,14 @@
 
 #include <assert.h>
 
-void stream_try(struct engine *engine, uint32_t stream)
+int64_t stream_due_ns(struct engine *engine, uint32_t stream)
 {
     const struct waiter *waiter = &engine->waiters[stream];
     uint32_t index = waiter->task;
-    if (index == NO_INDEX || engine->outcomes[index].issue_ns == NO_TIME) return;
+    if (index == NO_INDEX || engine->outcomes[index].issue_ns == NO_TIME) return NEVER;
     const struct task *task = &engine->workload->tasks[index];
     bool has_edges = task->first_edge < task_edges_end(engine->workload, index);
-    if (has_edges && !edges_met(engine, stream)) return;
+    if (has_edges && !edges_met(engine, stream)) return NEVER;
 
     struct outcome *outcome = &engine->outcomes[index];
     int64_t due_ns = outcome->issue_ns + task->submit_ns;
@@ -21,18 +21,20 @@ void stream_try(struct engine *engine, uint32_t stream)
     if (has_edges) due_ns = latest_edge_ns(engine, index, due_ns);
     /* A copy's launch gap is not added here but passes on its copy engine. The engine therefore sees a stream's next
      * copy as ready the moment that the previous one ends, and stays with that stream. */
-    due_ns += task->latency_ns + (task->kind == CALL_KERNEL ? task->gap_ns : 0);
-    if (due_ns > engine->now_ns)
-        events_push(&engine->events, (struct event){due_ns, index});
-    else
-        task_arm(engine, index);
+    return due_ns + task->latency_ns + (task->kind == CALL_KERNEL ? task->gap_ns : 0);
 }
 
-void stream_task_ended(struct engine *engine, uint32_t task)
+void task_arm_at(struct engine *engine, uint32_t task, int64_t due_ns)
 {
-    uint32_t stream = engine->workload->tasks[task].stream;
-    engine->waiters[stream] = (struct waiter){.task = engine->links[task].next_in_stream, .previous = task};
-    stream_try(engine, stream);
+    if (due_ns <= engine->now_ns)
+        task_arm(engine, task);
+    else if (due_ns != NEVER)
+        events_push(&engine->events, (struct event){due_ns, task});
+}
+
+void stream_try(struct engine *engine, uint32_t stream)
+{
+    task_arm_at(engine, engine->waiters[stream].task, stream_due_ns(engine, stream));
 }
 
 static void offer(struct engine *engine, uint32_t index)
@@ -63,22 +65,13 @@ static void offer(struct engine *engine, uint32_t index)
     if (!held) events_push(&engine->events, (struct event){engine->now_ns + task->work_ns, index});
 }
 
-/* A kernel's commands come over the link, and take longer while an upload fills it. */
-static bool waits_for_link(struct engine *engine, uint32_t index)
-{
-    const struct task *task = &engine->workload->tasks[index];
-    const struct copy_engine *uploads = &engine->copies.engines[ENGINE_UP];
-    if (task->kind != CALL_KERNEL || engine->device->busy_link_us == 0 || engine->waiters[task->stream].fetched ||
-        (uploads->state == COPY_IDLE && !uploads->waiting_count))
-        return false;
-    engine->waiters[task->stream].fetched = true;
-    events_push(&engine->events, (struct event){engine->now_ns + us_to_ns(engine->device->busy_link_us), index});
-    return true;
-}
-
 void task_arm(struct engine *engine, uint32_t task)
 {
-    if (waits_for_link(engine, task)) return;
+    if (waits_for_link(engine, &engine->workload->tasks[task])) {
+        engine->waiters[engine->workload->tasks[task].stream].fetched = true;
+        events_push(&engine->events, (struct event){engine->now_ns + us_to_ns(engine->device->busy_link_us), task});
+        return;
+    }
     engine->outcomes[task].ready_ns = engine->now_ns;
     size_t fifo = task_fifo(engine->workload, &engine->workload->tasks[task], engine->device);
     if (engine->fifo_heads[fifo] == task) offer(engine, task);
