@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 1 << 18, LONGEST_CHARACTER = 4 };
+enum { BLOCK_BYTES = 1 << 18, LONGEST_CHARACTER = 4, ROOM_BEFORE_AHEAD = 1 << 16 };
 
 static bool is_stdin(const struct input *input)
 {
@@ -26,27 +26,56 @@ void input_report_progress(const struct input *input, double share)
     if (options && options->progress) options->progress(options->context, share);
 }
 
-/* Keeps the unread bytes and reads more behind them, doubling the buffer if they fill half of it. */
+/* Returns how many bytes it got, which is close to `room` unless the source has ended or failed. */
+static size_t read_up_to(struct source *source, char *buffer, size_t room, struct error *error)
+{
+    size_t got = 0;
+    for (size_t count = 1; count && room - got >= LONGEST_CHARACTER; got += count)
+        count = source_read(source, buffer + got, room - got, error);
+    return got;
+}
+
+/* Reads more behind the unread bytes, doubling the buffer if they fill half of it. */
+static bool read_on(struct input *input, size_t kept)
+{
+    struct reading *reading = &input->reading;
+    if (reading->next) memmove(reading->buffer, reading->buffer + reading->next, kept);
+    reading->next = 0;
+    reading->filled = kept;
+    if (!ARRAY_RESERVE(reading->buffer, reading->capacity, MAX(2 * kept, BLOCK_BYTES))) return false;
+    size_t room = reading->capacity - kept - 1,
+           got = read_up_to(reading->source, reading->buffer + kept, room, input->error);
+    reading->filled += got;
+    reading->ended = room - got >= LONGEST_CHARACTER;
+    return true;
+}
+
+/* Puts the unread bytes in front of those read ahead, and swaps the two buffers. */
+static bool take_ahead(struct input *input, size_t kept)
+{
+    struct reading *reading = &input->reading;
+    struct read_ahead *ahead = &input->ahead, spare = {reading->buffer, 0, reading->capacity};
+    size_t at = MAX(kept, ROOM_BEFORE_AHEAD);
+    if (!ARRAY_RESERVE(ahead->buffer, ahead->capacity, at + ahead->count + 1)) return false;
+    if (at > ROOM_BEFORE_AHEAD) memmove(ahead->buffer + at, ahead->buffer + ROOM_BEFORE_AHEAD, ahead->count);
+    memcpy(ahead->buffer + at - kept, reading->buffer + reading->next, kept);
+    reading->buffer = ahead->buffer;
+    reading->capacity = ahead->capacity;
+    reading->next = at - kept;
+    reading->filled = at + ahead->count;
+    *ahead = spare;
+    return true;
+}
+
 static bool fill(struct input *input)
 {
     struct reading *reading = &input->reading;
     if (reading->ended || !reading->source || input_failed(input)) return false;
     size_t kept = reading->filled - reading->next;
-    if (reading->next) memmove(reading->buffer, reading->buffer + reading->next, kept);
-    reading->next = 0;
-    reading->filled = kept;
-    if (!ARRAY_RESERVE(reading->buffer, reading->capacity, MAX(2 * kept, BLOCK_BYTES)))
-        return fail_memory(input->error);
-
-    while (!reading->ended && reading->capacity - reading->filled > LONGEST_CHARACTER) {
-        size_t room = reading->capacity - reading->filled - 1;
-        size_t count = source_read(reading->source, reading->buffer + reading->filled, room, input->error);
-        reading->filled += count;
-        reading->ended = count == 0;
-    }
+    if (!(input->ahead.count ? take_ahead(input, kept) : read_on(input, kept))) return fail_memory(input->error);
     reading->buffer[reading->filled] = '\0';
     input_report_progress(input, source_share(reading->source));
-    return reading->filled > kept && !input_failed(input);
+    return reading->filled - reading->next > kept && !input_failed(input);
 }
 
 static bool open_path(struct input *input, const char *path)
@@ -81,6 +110,7 @@ bool input_switch_to(struct input *input, const char *path)
     source_close(input->reading.source);
     free(input->reading.buffer);
     input->reading = (struct reading){0};
+    input->ahead.count = 0;
     if (input->temporary_path) unlink(input->temporary_path);
     free(input->temporary_path);
     input->temporary_path = strdup(path);
@@ -159,6 +189,7 @@ bool input_close(struct input *input)
     source_close(input->reading.source);
     free(input->temporary_path);
     free(input->reading.buffer);
+    free(input->ahead.buffer);
     free(input->path);
     *input = (struct input){.error = input->error, .error_placed = true};
     return !failed;
@@ -176,9 +207,13 @@ bool input_extend_head(struct input *input)
     return input->reading.filled - input->reading.next < MAX_LINE_BYTES / 2 + 1 && fill(input);
 }
 
+/* A fault is reported by the read that meets it again. */
 void input_read_ahead(struct input *input, size_t count)
 {
-    if (input->reading.source && !input->reading.ended) source_read_ahead(input->reading.source, count);
+    struct read_ahead *ahead = &input->ahead;
+    if (input->reading.source && !input->reading.ended && !ahead->count &&
+        ARRAY_RESERVE(ahead->buffer, ahead->capacity, ROOM_BEFORE_AHEAD + count + 1))
+        ahead->count = read_up_to(input->reading.source, ahead->buffer + ROOM_BEFORE_AHEAD, count, &(struct error){0});
 }
 
 struct input input_view(const struct input *input, size_t offset, struct error *error)

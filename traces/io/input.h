@@ -25,6 +25,13 @@ struct reading {
     bool ended;
 };
 
+/* Bytes that follow those of a reading. They lie a little way into their buffer, so that it can take the other's place.
+ */
+struct read_ahead {
+    char *buffer;
+    size_t count, capacity;
+};
+
 struct input {
     char *path;
     const struct read_options *options;
@@ -36,6 +43,7 @@ struct input {
     /* The rest is the input layer's own. */
     struct input *parent;
     struct reading reading;
+    struct read_ahead ahead;
     bool is_pipe, error_placed;
     char *temporary_path;
     struct left_out left_out[MAX_LEFT_OUT_REASONS];
@@ -68,8 +76,8 @@ struct span input_head(const struct input *input);
 /* Lengthens the head. False when there is no more, or the head is at its limit. */
 bool input_extend_head(struct input *input);
 
-/* Unpacks up to so many bytes of a gzipped file for the reads to come. Another thread may do this while the head is
- * being looked at. */
+/* Reads up to so many bytes, which the head gets when it is next lengthened. Another thread may do this while the head
+ * is being looked at. */
 void input_read_ahead(struct input *input, size_t count);
 
 /* Takes `count` bytes off the front of the head. */

@@ -21,29 +21,10 @@ struct source {
     iconv_t decoder;
     char raw[RAW_BYTES]; /* read, but not yet decoded */
     size_t raw_next, raw_filled;
-    char *ahead; /* unpacked, but not yet read */
-    size_t ahead_next, ahead_filled, ahead_capacity;
 };
-
-/* zlib keeps its error, so the next gzread() meets it again. */
-void source_read_ahead(struct source *source, size_t size)
-{
-    size_t left = source->ahead_filled - source->ahead_next;
-    if (left >= size || gzdirect(source->file) || !ARRAY_RESERVE(source->ahead, source->ahead_capacity, size)) return;
-    memmove(source->ahead, source->ahead + source->ahead_next, left);
-    int count = gzread(source->file, source->ahead + left, (unsigned)MIN(size - left, INT_MAX));
-    source->ahead_next = 0;
-    source->ahead_filled = left + (size_t)MAX(count, 0);
-}
 
 static size_t read_unzipped(struct source *source, char *buffer, size_t size, struct error *error)
 {
-    size_t ready = MIN(size, source->ahead_filled - source->ahead_next);
-    if (ready) {
-        memcpy(buffer, source->ahead + source->ahead_next, ready);
-        source->ahead_next += ready;
-        return ready;
-    }
     int count = gzread(source->file, buffer, (unsigned)MIN(size, INT_MAX));
     if (count > 0) return (size_t)count;
 
@@ -134,6 +115,5 @@ void source_close(struct source *source)
     if (!source) return;
     if (source->is_utf16) iconv_close(source->decoder);
     gzclose(source->file);
-    free(source->ahead);
     free(source);
 }

@@ -11,11 +11,9 @@ struct source;
 /* Takes over the descriptor, even when it fails and returns NULL. */
 struct source *source_open(int descriptor, struct error *error);
 
-/* Gives at least one byte, or none at the end and on failure. `size` is at least 4, the longest character. */
+/* Gives at least one byte, or none at the end and on failure, which a further read meets again. `size` is at least 4,
+ * the longest character. */
 size_t source_read(struct source *source, char *buffer, size_t size, struct error *error);
-
-/* Unpacks gzipped data until so many bytes are ready. A fault in them is reported by the read that gets there. */
-void source_read_ahead(struct source *source, size_t size);
 
 /* The share read so far; negative for a pipe. */
 double source_share(const struct source *source);

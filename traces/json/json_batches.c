@@ -146,18 +146,18 @@ static void cut(struct round *round, size_t begin)
     }
 }
 
-/* One job unpacks the text of the next round. It is the first that another thread takes. */
-enum { UNPACKING_JOB = 1 };
+/* One job reads the text of the next round. It is the first that another thread takes. */
+enum { READING_JOB = 1 };
 
 static size_t batch_of(size_t job)
 {
-    return job - (job > UNPACKING_JOB);
+    return job - (job > READING_JOB);
 }
 
 static void run_job(void *context, size_t job)
 {
     struct round *round = context;
-    if (job == UNPACKING_JOB) {
+    if (job == READING_JOB) {
         input_read_ahead(round->input, (size_t)JSON_BATCH_BYTES * MOST_JSON_BATCHES);
         return;
     }
@@ -170,7 +170,7 @@ static bool deliver(void *context, size_t job)
 {
     const struct round *round = context;
     size_t index = batch_of(job);
-    return job == UNPACKING_JOB ||
+    return job == READING_JOB ||
            (round->take(round->context, &round->batches[index]) && round->batches[index].end == round->cuts[index + 1]);
 }
 
