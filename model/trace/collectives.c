@@ -1,7 +1,6 @@
 #include "model/trace/collectives.h"
 
 #include "model/base/array.h"
-#include "model/trace/ranges/host_map.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -104,18 +103,17 @@ static bool take_groups_from_streams(struct trace *trace)
     return true;
 }
 
-bool collectives_complete(struct trace *trace, struct error *error)
+bool collectives_complete(struct trace *trace, struct host_map *map, struct error *error)
 {
     bool any = false;
     for (size_t i = 0; i < trace->work_count; i++) any |= trace->works[i].class == CLASS_COLLECTIVE;
     if (!any) return true;
-    struct host_map host = {0};
-    bool ok = host_map_of_ranges(&host, trace, error);
+    bool ok = host_map_need(map, trace, error);
     for (struct call *call = trace->calls; ok && call < trace->calls + trace->count; call++) {
         struct kernel_work work = trace_work(trace, call->work);
         if (work.class != CLASS_COLLECTIVE) continue;
         trace->has_collectives = true;
-        take_from_ranges(trace, &host, call, &work);
+        take_from_ranges(trace, map, call, &work);
         if (!work.collective.kind) {
             const char *name = trace_text(trace, call->name);
             struct collective_name named = collective_named(name);
@@ -123,6 +121,5 @@ bool collectives_complete(struct trace *trace, struct error *error)
         }
         ok = trace_add_work(trace, &work, &call->work, error);
     }
-    host_map_free(&host);
     return ok && (take_groups_from_streams(trace) || fail_memory(error));
 }

@@ -3,7 +3,7 @@
 #define MODEL_TRACE_COLLECTIVES_H
 
 #include "model/trace/names/collective_names.h"
-#include "model/trace/trace.h"
+#include "model/trace/ranges/host_map.h"
 
 /* Whether each of the trace's texts names one of its collectives, by id. The caller frees it; NULL when memory has run
  * out. */
@@ -22,6 +22,6 @@ static inline bool collective_has_parts(enum collective_kind kind)
 
 /* Completes each collective's facts and size from the ranges around its launch, its name and its stream. Where a file
  * gives only one rank's part of the data, and not the number of ranks, that part is left in `moved_bytes`. */
-bool collectives_complete(struct trace *trace, struct error *error);
+bool collectives_complete(struct trace *trace, struct host_map *map, struct error *error);
 
 #endif

@@ -153,7 +153,10 @@ bool trace_finish(struct trace *trace, struct error *error)
     free(keys);
 
     int64_t origin_ns = survey.started ? survey.first_start_ns : survey.first_issue_ns;
-    return ok && settle_calls(trace, origin_ns == INT64_MAX ? 0 : origin_ns, error) &&
-           (!survey.event_rows || trace_resolve_events(trace, error)) && classify_kernels(trace, error) &&
-           collectives_complete(trace, error);
+    struct host_map map = {0};
+    ok = ok && settle_calls(trace, origin_ns == INT64_MAX ? 0 : origin_ns, error) &&
+         (!survey.event_rows || trace_resolve_events(trace, error)) && classify_kernels(trace, &map, error) &&
+         collectives_complete(trace, &map, error);
+    host_map_free(&map);
+    return ok;
 }

@@ -17,8 +17,10 @@ struct adviser {
     const struct prediction *prediction;
     bool with_ranges;
     struct candidates candidates;
+    struct runtime runtimes[MAX_CANDIDATES];
     /* For the plan's second step: the change that comes first, and the others with their runtimes after it. */
     const struct candidate *first, *seconds[MAX_CANDIDATES];
+    struct runtime second_runtimes[MAX_CANDIDATES];
     int64_t seconds_ns[MAX_CANDIDATES];
     size_t second_count;
 };
@@ -72,28 +74,28 @@ static bool judged_steady(const struct adviser *adviser, const struct candidate 
 
 /* For the question's own amount of work. A change that cannot run is simply no gain. */
 static int64_t runtime_with(const struct adviser *adviser, const struct candidate *first,
-                            const struct candidate *candidate)
+                            const struct candidate *candidate, struct runtime *runtime)
 {
     struct trial trial;
     struct error error = {0};
-    int64_t ns;
     bool ok = begin_trial(&trial, &adviser->prediction->question, first, candidate, &error) &&
-              predict_runtime(&trial.question, judged_steady(adviser, candidate) ? STEADY_VARIANT : LIKELY_VARIANT, &ns,
-                              &error);
-    return ok ? llround((double)ns / work_factor_of(first, candidate)) : INT64_MAX;
+              predict_runtime(&trial.question, judged_steady(adviser, candidate) ? STEADY_VARIANT : LIKELY_VARIANT,
+                              runtime, &error);
+    return ok ? llround((double)runtime->ns / work_factor_of(first, candidate)) : INT64_MAX;
 }
 
 static void simulate_candidate(void *context, size_t index)
 {
     struct adviser *adviser = context;
     struct candidate *candidate = &adviser->candidates.items[index];
-    candidate->predicted_ns = runtime_with(adviser, NULL, candidate);
+    candidate->predicted_ns = runtime_with(adviser, NULL, candidate, &adviser->runtimes[index]);
 }
 
 static void simulate_second(void *context, size_t index)
 {
     struct adviser *adviser = context;
-    adviser->seconds_ns[index] = runtime_with(adviser, adviser->first, adviser->seconds[index]);
+    adviser->seconds_ns[index] =
+        runtime_with(adviser, adviser->first, adviser->seconds[index], &adviser->second_runtimes[index]);
 }
 
 static void simulate_each(struct adviser *adviser, size_t count, void (*simulate_one)(void *context, size_t index),
@@ -175,23 +177,24 @@ static char *options_of(const struct candidate *first, const struct candidate *c
     return options;
 }
 
-/* The advice, and then the plan's second step if there is one. */
-struct chosen {
-    const struct adviser *adviser;
-    struct choice {
-        const struct candidate *first, *candidate;
-        int64_t ns;
-        struct advice *advice;
-    } items[MAX_ADVICE + 1];
-    size_t count;
+struct choice {
+    const struct candidate *first, *candidate;
+    int64_t ns;
+    const struct runtime *runtime;
+    struct advice *advice;
 };
 
-static bool describe_advice(void *context, size_t index, struct error *error)
+struct chosen {
+    struct adviser *adviser;
+    struct choice items[MAX_ADVICE];
+    size_t count;
+    struct advice *next; /* the plan's second step */
+};
+
+static bool describe_advice(const struct adviser *adviser, const struct choice *choice, struct error *error)
 {
-    const struct chosen *chosen = context;
-    const struct choice *choice = &chosen->items[index];
     const struct candidate *candidate = choice->candidate;
-    const struct prediction *present = chosen->adviser->prediction;
+    const struct prediction *present = adviser->prediction;
     struct advice *advice = choice->advice;
     double work_factor = work_factor_of(choice->first, candidate);
     int64_t ns = llround((double)choice->ns * work_factor);
@@ -203,14 +206,16 @@ static bool describe_advice(void *context, size_t index, struct error *error)
                               .work_factor = work_factor,
                               .of_startup = changes_startup(candidate)};
     if (!advice->action || !advice->change || !advice->options) return fail_memory(error);
-    if (!chosen->adviser->with_ranges && !present->totals.steady.predicted_ns && work_factor == 1) return true;
+    if (!adviser->with_ranges && !present->totals.steady.predicted_ns && work_factor == 1) return true;
 
     struct trial trial;
     struct prediction changed = {.workload = NULL};
     const struct totals *totals = &changed.totals;
     bool ok = begin_trial(&trial, &present->question, choice->first, candidate, error) &&
-              predict(&trial.question, &changed, NULL, NULL, error) &&
-              (!chosen->adviser->with_ranges || estimate_range(&changed, NULL, error));
+              (judged_steady(adviser, candidate) || question_is_replay(&trial.question)
+                   ? predict(&trial.question, &changed, NULL, NULL, error)
+                   : predict_from_runtime(&trial.question, choice->runtime, &changed, error)) &&
+              (!adviser->with_ranges || estimate_range(&changed, NULL, error));
     advice->whole = (struct runtimes){totals->predicted_ns, totals->before_ns, totals->low_ns, totals->high_ns};
     advice->steady = totals->steady;
     prediction_free(&changed);
@@ -242,7 +247,8 @@ static bool choose_advice(struct chosen *chosen, struct advice_list *advice)
         if (candidate->family < FAMILY_CALL && i >= MOST_STRUCTURAL) continue;
         advice->items[advice->count] = (struct advice){.action = NULL};
         chosen->items[chosen->count++] =
-            (struct choice){NULL, candidate, candidate->predicted_ns, &advice->items[advice->count++]};
+            (struct choice){NULL, candidate, candidate->predicted_ns, &adviser->runtimes[ranked[i].index],
+                            &advice->items[advice->count++]};
     }
     return true;
 }
@@ -259,34 +265,46 @@ static bool may_follow(const struct adviser *adviser, const struct candidate *fi
                                                                    : is_worth_advising(adviser, candidate);
 }
 
-static void choose_second_step(struct adviser *adviser, struct chosen *chosen, struct advice *next)
+static bool add_second_step(const struct chosen *chosen, struct error *error)
 {
+    struct adviser *adviser = chosen->adviser;
     const struct candidates *all = &adviser->candidates;
     const struct candidate *first = adviser->first = chosen->items->candidate;
-    if (!chosen->count || first->family >= FAMILY_CALL || changes_startup(first)) return;
+    if (first->family >= FAMILY_CALL || changes_startup(first)) return true;
     for (const struct candidate *candidate = all->items; candidate < all->items + all->count; candidate++)
         if (may_follow(adviser, first, candidate)) adviser->seconds[adviser->second_count++] = candidate;
     simulate_each(adviser, adviser->second_count, simulate_second, (struct progress_hook){0});
-    struct choice best = {first, NULL, INT64_MAX, next};
+    struct choice best = {first, NULL, INT64_MAX, NULL, chosen->next};
     for (size_t i = 0; i < adviser->second_count; i++)
         if (adviser->seconds_ns[i] < best.ns &&
             beats(adviser->seconds_ns[i], first->predicted_ns, least_gain(adviser, adviser->seconds[i])))
-            best.candidate = adviser->seconds[i], best.ns = adviser->seconds_ns[i];
-    if (best.candidate) chosen->items[chosen->count++] = best;
+            best = (struct choice){first, adviser->seconds[i], adviser->seconds_ns[i], &adviser->second_runtimes[i],
+                                   chosen->next};
+    return !best.candidate || describe_advice(adviser, &best, error);
+}
+
+/* The second step comes first, since it takes longest. */
+static bool finish_advice(void *context, size_t index, struct error *error)
+{
+    const struct chosen *chosen = context;
+    const struct adviser *adviser = chosen->adviser;
+    if (index-- == 0) return add_second_step(chosen, error);
+    if (index < RANGE_PREPARATIONS) return !adviser->with_ranges || prepare_ranges(adviser->prediction, index, error);
+    return describe_advice(adviser, &chosen->items[index - RANGE_PREPARATIONS], error);
 }
 
 bool advise(const struct prediction *prediction, const struct critical_path *path, bool with_ranges,
             struct progress_hook progress, struct advice_list *advice, struct error *error)
 {
     struct adviser adviser = {.prediction = prediction, .with_ranges = with_ranges};
-    struct chosen chosen = {.adviser = &adviser};
+    struct chosen chosen = {.adviser = &adviser, .next = &advice->next};
     advice->count = 0;
     advice->next = (struct advice){.action = NULL};
     bool ok = list_candidates(&adviser.candidates, prediction, path, error);
     if (ok) simulate_each(&adviser, adviser.candidates.count, simulate_candidate, progress);
     ok = ok && (choose_advice(&chosen, advice) || fail_memory(error));
-    if (ok) choose_second_step(&adviser, &chosen, &advice->next);
-    ok = ok && parallel_passes(chosen.count, describe_advice, &chosen, prediction->workload->count, error);
+    ok = ok && (!chosen.count || parallel_passes(1 + RANGE_PREPARATIONS + chosen.count, finish_advice, &chosen,
+                                                 prediction->workload->count, error));
     hotspots_free(&adviser.candidates.hotspots);
     return ok;
 }

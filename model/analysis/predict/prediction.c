@@ -7,6 +7,7 @@
 #include "model/base/parallel.h"
 #include "model/workload/thresholds.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 bool question_is_replay(const struct question *question)
@@ -210,15 +211,29 @@ void prediction_free(struct prediction *prediction)
     schedule_free(&prediction->schedule);
 }
 
-bool predict_runtime(const struct question *question, struct plan_variant variant, int64_t *ns, struct error *error)
+bool predict_runtime(const struct question *question, struct plan_variant variant, struct runtime *runtime,
+                     struct error *error)
 {
     struct workload workload;
     struct schedule schedule = {0};
     bool ok = plan(question, variant, &workload, NULL, error) && simulate(&workload, &schedule, NULL, error);
-    if (ok) *ns = schedule_runtime_ns(&schedule);
+    if (ok) *runtime = (struct runtime){schedule_runtime_ns(&schedule), schedule.mean};
     schedule_free(&schedule);
     workload_free(&workload);
     return ok;
+}
+
+bool predict_from_runtime(const struct question *question, const struct runtime *runtime, struct prediction *prediction,
+                          struct error *error)
+{
+    assert(!question_is_replay(question));
+    *prediction =
+        (struct prediction){*question, &prediction->planned, .schedule.mean = runtime->mean,
+                            .totals = {.predicted_ns = runtime->ns, .low_ns = runtime->ns, .high_ns = runtime->ns}};
+    struct baseline baseline = {0};
+    return plan(question, LIKELY_VARIANT, &prediction->planned, NULL, error) &&
+           set_against_baseline(prediction, &baseline, error) &&
+           (!prediction->totals.steady.before_ns || add_up_steady(prediction, &baseline, &(int64_t){0}, error));
 }
 
 const char *busy_class_name(enum busy_class class)

@@ -73,8 +73,19 @@ bool predict(const struct question *question, struct prediction *prediction, str
              struct notes *notes, struct error *error);
 void prediction_free(struct prediction *prediction);
 
+struct runtime {
+    int64_t ns;
+    struct gpu_usage mean;
+};
+
 /* For a caller that wants only the runtime. */
-bool predict_runtime(const struct question *question, struct plan_variant variant, int64_t *ns, struct error *error);
+bool predict_runtime(const struct question *question, struct plan_variant variant, struct runtime *runtime,
+                     struct error *error);
+
+/* Goes on from there, for the likely variant of a change, without simulating it again. The prediction has only the
+ * times before and after, and no outcomes, which is enough for estimate_range(). Free it whatever the result. */
+bool predict_from_runtime(const struct question *question, const struct runtime *runtime, struct prediction *prediction,
+                          struct error *error);
 
 const char *busy_class_name(enum busy_class class);
 

@@ -8,6 +8,8 @@
 /* The first two are the ends of the range. */
 enum { FAST_END, SLOW_END, UNPROFILED, VARIANTS };
 
+_Static_assert((int)VARIANTS == RANGE_PREPARATIONS, "each variant has a run before");
+
 /* A run that moves by less than this share does not depend on the assumptions. */
 static const double UNMOVED = 0.002;
 
@@ -47,7 +49,12 @@ static bool predict_one(void *context, size_t index, struct error *error)
     size_t which = index % pairs->count;
     struct plan_variant variant = pairs->variants[which];
     if (index < pairs->count) return predict_after(pairs, which, error);
-    if (pairs->before) return predict_runtime(pairs->before, variant, &pairs->before_ns[which], error);
+    if (pairs->before) {
+        struct runtime before = {0};
+        bool ok = predict_runtime(pairs->before, variant, &before, error);
+        pairs->before_ns[which] = before.ns;
+        return ok;
+    }
     if (variant.varied == VARY_ALL) variant.varied = VARY_RECORDING;
     return baseline_varied(pairs->after->job, variant, &pairs->before_ns[which], error);
 }
@@ -147,6 +154,12 @@ bool estimate_range(struct prediction *prediction, struct shared_traces *shared,
         trace->low_ns = planned_ns((double)low_ns / margin);
     }
     return true;
+}
+
+bool prepare_ranges(const struct prediction *prediction, size_t part, struct error *error)
+{
+    struct pairs pairs = list_variants(prediction, prediction->totals.steady.predicted_ns > 0);
+    return part >= pairs.count || predict_one(&pairs, pairs.count + part, error);
 }
 
 bool estimate_gain_range(const struct prediction *prediction, const struct question *changed, int64_t gain_ns,

@@ -122,14 +122,14 @@ static bool classify(const struct classifier *classifier, struct call *call)
     return true;
 }
 
-bool classify_kernels(struct trace *trace, struct error *error)
+bool classify_kernels(struct trace *trace, struct host_map *map, struct error *error)
 {
     struct classifier classifier = {trace, array_new(texts_count(&trace->texts), sizeof *classifier.facts), error};
     bool ok = classifier.facts || fail_memory(error);
     for (struct call *call = trace->calls; ok && call < trace->calls + trace->count; call++)
         if (call->kind == CALL_KERNEL) ok = learn_name(&classifier, call->name) && classify(&classifier, call);
     free(classifier.facts);
-    return ok && classify_by_operators(trace, error) && classify_by_server_steps(trace, error);
+    return ok && classify_by_operators(trace, map, error) && classify_by_server_steps(trace, error);
 }
 
 struct kernel_work work_with_metrics(struct kernel_work work, float sm_percent, float dram_percent)

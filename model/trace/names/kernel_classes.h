@@ -2,10 +2,10 @@
 #ifndef MODEL_TRACE_NAMES_KERNEL_CLASSES_H
 #define MODEL_TRACE_NAMES_KERNEL_CLASSES_H
 
-#include "model/trace/trace.h"
+#include "model/trace/ranges/host_map.h"
 
 /* Completes what the reader knew of each kernel with what its operator and its name say. trace_finish() does this. */
-bool classify_kernels(struct trace *trace, struct error *error);
+bool classify_kernels(struct trace *trace, struct host_map *map, struct error *error);
 
 /* A kernel's work with its utilisation taken into account, which --metrics may have given it since. */
 struct kernel_work work_with_metrics(struct kernel_work work, float sm_percent, float dram_percent);

@@ -2,7 +2,6 @@
 
 #include "model/base/array.h"
 #include "model/trace/names/operators.h"
-#include "model/trace/ranges/host_map.h"
 
 #include <stdlib.h>
 
@@ -16,7 +15,7 @@ struct launches {
 
 struct joiner {
     struct trace *trace;
-    struct host_map map;
+    struct host_map *map;
     struct operator_names *names;
     uint8_t *classes;          /* by text id: LOOKED_UP and the operator's class */
     uint32_t *owners;          /* by range: the innermost known operator around it, or NO_INDEX */
@@ -62,8 +61,8 @@ static bool has_operators(const struct joiner *joiner)
 
 static void find_owners(const struct joiner *joiner)
 {
-    for (const uint32_t *range = joiner->map.order; range < joiner->map.order + joiner->map.range_count; range++) {
-        uint32_t parent = joiner->map.nodes[*range].parent;
+    for (const uint32_t *range = joiner->map->order; range < joiner->map->order + joiner->map->range_count; range++) {
+        uint32_t parent = joiner->map->nodes[*range].parent;
         joiner->owners[*range] = class_of_range(joiner, *range) != CLASS_UNKNOWN ? *range
                                  : parent == NO_INDEX                            ? NO_INDEX
                                                                                  : joiner->owners[parent];
@@ -72,7 +71,7 @@ static void find_owners(const struct joiner *joiner)
 
 static uint32_t owner_of(const struct joiner *joiner, const struct call *call)
 {
-    uint32_t range = call->kind == CALL_KERNEL ? host_map_range_of(&joiner->map, call) : NO_INDEX;
+    uint32_t range = call->kind == CALL_KERNEL ? host_map_range_of(joiner->map, call) : NO_INDEX;
     return range == NO_INDEX ? NO_INDEX : joiner->owners[range];
 }
 
@@ -131,7 +130,7 @@ static bool join(struct joiner *joiner, struct error *error)
     joiner->launches = array_new(trace->range_count, sizeof *joiner->launches);
     joiner->owner_of_call = array_new(trace->count, sizeof *joiner->owner_of_call);
     if (!joiner->owners || !joiner->launches || !joiner->owner_of_call) return fail_memory(error);
-    if (!host_map_of_ranges(&joiner->map, trace, error)) return false;
+    if (!host_map_need(joiner->map, trace, error)) return false;
     find_owners(joiner);
     add_up_launches(joiner);
     for (struct call *call = trace->calls; call < trace->calls + trace->count; call++) {
@@ -141,14 +140,15 @@ static bool join(struct joiner *joiner, struct error *error)
     return true;
 }
 
-bool classify_by_operators(struct trace *trace, struct error *error)
+bool classify_by_operators(struct trace *trace, struct host_map *map, struct error *error)
 {
     if (trace->range_count == 0) return true;
     struct operator_names names = {0};
-    struct joiner joiner = {
-        .trace = trace, .names = &names, .classes = array_new(texts_count(&trace->texts), sizeof *joiner.classes)};
+    struct joiner joiner = {.trace = trace,
+                            .map = map,
+                            .names = &names,
+                            .classes = array_new(texts_count(&trace->texts), sizeof *joiner.classes)};
     bool ok = joiner.classes ? !has_operators(&joiner) || join(&joiner, error) : fail_memory(error);
-    host_map_free(&joiner.map);
     texts_free(&names.names);
     free(joiner.classes);
     free(joiner.owners);

@@ -2,9 +2,9 @@
 #ifndef MODEL_TRACE_NAMES_OPERATOR_LAUNCHES_H
 #define MODEL_TRACE_NAMES_OPERATOR_LAUNCHES_H
 
-#include "model/trace/trace.h"
+#include "model/trace/ranges/host_map.h"
 
 /* The kernels must have the classes of their names already. */
-bool classify_by_operators(struct trace *trace, struct error *error);
+bool classify_by_operators(struct trace *trace, struct host_map *map, struct error *error);
 
 #endif

@@ -12,8 +12,9 @@ static bool add_span(struct host_map *map, struct host_span span, int64_t end_ns
         !ARRAY_RESERVE(map->threads, map->thread_capacity, map->thread_count + 1))
         return false;
     uint32_t thread = map->ranges[span.range].thread;
-    if (!map->thread_count || map->threads[map->thread_count - 1].key != thread) map->thread_count++;
-    map->threads[map->thread_count - 1] = (struct keyed){thread, (uint32_t)map->span_count + 1};
+    if (!map->thread_count || map->threads[map->thread_count - 1].id != thread)
+        map->threads[map->thread_count++] = (struct mapped_thread){thread, .first_span = (uint32_t)map->span_count};
+    map->threads[map->thread_count - 1].end_span = (uint32_t)map->span_count + 1;
     map->first_ns = map->span_count ? MIN(map->first_ns, span.start_ns) : span.start_ns;
     map->last_ns = map->span_count ? MAX(map->last_ns, end_ns) : end_ns;
     map->spans[map->span_count++] = span;
@@ -42,6 +43,25 @@ static bool cut_into_spans(struct host_map *map, const struct trace *trace, cons
         now_ns = next->start_ns;
     }
     return true;
+}
+
+static bool cut_into_slices(struct host_map *map)
+{
+    const uint32_t spans_per_slice = 8;
+    map->slices = array_new_unset(map->span_count / spans_per_slice + 2 * map->thread_count, sizeof *map->slices);
+    uint32_t count = 0;
+    for (struct mapped_thread *thread = map->threads; map->slices && thread < map->threads + map->thread_count;
+         thread++) {
+        int64_t first_ns = map->spans[thread->first_span].start_ns;
+        thread->first_slice = count;
+        thread->slice_count = (thread->end_span - thread->first_span) / spans_per_slice + 1;
+        thread->slice_ns = (map->spans[thread->end_span - 1].start_ns - first_ns) / thread->slice_count + 1;
+        for (uint32_t slice = 0, span = thread->first_span; slice <= thread->slice_count; slice++) {
+            while (span < thread->end_span && map->spans[span].start_ns - first_ns < slice * thread->slice_ns) span++;
+            map->slices[count++] = span;
+        }
+    }
+    return map->slices != NULL;
 }
 
 static bool takes_inner_time(const struct range_node *node)
@@ -81,7 +101,7 @@ bool host_map_of_ranges(struct host_map *map, const struct trace *trace, struct 
     bool ok =
         sorted && map->nodes && map->order && trace_sort_ranges(trace, sorted) && cut_into_spans(map, trace, sorted);
     free(sorted);
-    return ok || fail_memory(error);
+    return (ok && cut_into_slices(map)) || fail_memory(error);
 }
 
 bool host_map_build(struct host_map *map, const struct trace *trace, struct error *error)
@@ -97,6 +117,7 @@ void host_map_free(struct host_map *map)
 {
     free(map->spans);
     free(map->threads);
+    free(map->slices);
     free(map->nodes);
     free(map->order);
     *map = (struct host_map){0};
@@ -114,16 +135,26 @@ static int64_t span_end_ns(const struct host_map *map, struct span_list spans)
     return spans.first + 1 < spans.end ? MIN(end_ns, spans.first[1].start_ns) : end_ns;
 }
 
-/* The thread's spans that end after that time. */
-static struct span_list spans_after(const struct host_map *map, uint32_t thread, int64_t ns)
+/* The first of the thread's spans to begin after that time. */
+static size_t first_span_after(const struct host_map *map, const struct mapped_thread *thread, int64_t ns)
 {
-    size_t at = COUNT_UP_TO(map->threads, map->thread_count, key, thread);
-    if (!at || map->threads[at - 1].key != thread) return (struct span_list){NULL, NULL};
-    const struct host_span *first = map->spans + (at > 1 ? map->threads[at - 2].index : 0),
-                           *end = map->spans + map->threads[at - 1].index;
-    size_t begun = COUNT_UP_TO(first, (size_t)(end - first), start_ns, ns);
-    begun -= begun && span_end_ns(map, (struct span_list){first + begun - 1, end}) > ns;
-    return (struct span_list){first + begun, end};
+    int64_t first_ns = map->spans[thread->first_span].start_ns;
+    if (ns < first_ns) return thread->first_span;
+    if (ns >= map->spans[thread->end_span - 1].start_ns) return thread->end_span;
+    const uint32_t *slice = &map->slices[thread->first_slice + (ns - first_ns) / thread->slice_ns];
+    return slice[0] + COUNT_UP_TO(map->spans + slice[0], slice[1] - slice[0], start_ns, ns);
+}
+
+/* The thread's spans that end after that time. */
+static struct span_list spans_after(const struct host_map *map, uint32_t id, int64_t ns)
+{
+    size_t at = COUNT_UP_TO(map->threads, map->thread_count, id, id);
+    const struct mapped_thread *thread = at ? &map->threads[at - 1] : NULL;
+    if (!thread || thread->id != id) return (struct span_list){NULL, NULL};
+    const struct host_span *end = map->spans + thread->end_span;
+    size_t next = first_span_after(map, thread, ns);
+    next -= next > thread->first_span && span_end_ns(map, (struct span_list){map->spans + next - 1, end}) > ns;
+    return (struct span_list){map->spans + next, end};
 }
 
 uint32_t host_map_range_at(const struct host_map *map, uint32_t thread, int64_t ns)

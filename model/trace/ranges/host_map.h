@@ -22,12 +22,21 @@ struct range_node {
     bool is_operator, is_step; /* a framework's operator; a step of PyTorch's profiler */
 };
 
+/* The time in which a thread's spans begin is cut into equal slices, so that a search need look at only one's spans. */
+struct mapped_thread {
+    int64_t id;
+    int64_t slice_ns;
+    uint32_t first_span, end_span;
+    uint32_t first_slice, slice_count;
+};
+
 struct host_map {
     const struct range *ranges; /* the trace's, which must outlive the map */
     struct host_span *spans;    /* by thread, then by time */
     size_t span_count, span_capacity;
-    struct keyed *threads; /* in order, each with the end of its spans */
+    struct mapped_thread *threads; /* in order */
     size_t thread_count, thread_capacity;
+    uint32_t *slices; /* for each of a thread's, and for the end of its last: the first span that begins no earlier */
     struct range_node *nodes;
     uint32_t *order; /* the ranges that are mapped, each after its parent */
     size_t range_count, node_count;
@@ -43,6 +52,12 @@ void host_map_free(struct host_map *map);
 bool host_map_of_ranges(struct host_map *map, const struct trace *trace, struct error *error);
 void host_map_mark_launch(struct host_map *map, uint32_t range);
 void host_map_label(struct host_map *map, const struct trace *trace);
+
+/* As host_map_of_ranges(), unless that has been done. Start from {0}. */
+static inline bool host_map_need(struct host_map *map, const struct trace *trace, struct error *error)
+{
+    return map->nodes || host_map_of_ranges(map, trace, error);
+}
 
 /* The innermost range at that time, or NO_INDEX. */
 uint32_t host_map_range_at(const struct host_map *map, uint32_t thread, int64_t ns);

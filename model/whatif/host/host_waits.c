@@ -62,10 +62,11 @@ static bool remove_waits(struct editor *editor, const struct edit *edit)
                                    array_new(workload->stream_count, sizeof *remover.unrecorded_ns)};
     bool ok = (selected && places && remover.carried && remover.unrecorded_ns) || fail_memory(editor->error);
     for (size_t i = 0; ok && i < workload->count; i++) {
-        struct task task = workload->tasks[i];
-        places[i] = remove_wait(editor, &remover, &task) ? kept : NO_INDEX;
-        if (places[i] != NO_INDEX) workload->tasks[kept++] = task;
+        bool stays = remove_wait(editor, &remover, &workload->tasks[i]);
+        places[i] = stays ? kept++ : NO_INDEX;
     }
+    for (size_t i = 0; ok && i < workload->count; i++)
+        if (places[i] < i) workload->tasks[places[i]] = workload->tasks[i];
     size_t edges = 0;
     for (size_t i = 0; ok && i < workload->edge_count; i++) {
         struct edge edge = workload->edges[i];

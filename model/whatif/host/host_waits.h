@@ -27,6 +27,7 @@ static inline void carry_host_time(struct carried_time *carried, const struct ta
 
 static inline void take_carried_time(struct carried_time *carried, struct task *task)
 {
+    if (!carried->ns && !carried->startup && !carried->paced_by) return;
     task->host_ns += carried->ns;
     task->startup |= carried->startup;
     if (carried->paced_by && (task->pause == PAUSE_WORK || task_is_paced(task))) {
