@@ -41,7 +41,7 @@ bool call_sites_find(struct program *program, struct trace *trace, bool frees_ca
         trace->calls = NULL;
         trace->count = trace->capacity = 0;
     }
-    ok = ok && host_map_of_ranges(&program->host, trace, error);
+    ok = ok && host_map_need(&program->host, trace, error);
     if (ok && middles_ns) find_ranges(program, middles_ns, employers);
     if (ok) host_map_label(&program->host, trace);
     free(middles_ns);

@@ -117,7 +117,9 @@ static bool run_pass(void *context, size_t pass, struct error *error)
     if (pass == 0) return program_recover(program, trace, passes->gpu_count, &trace->notes, error);
     program->recorded_ns = trace_span_ns(trace);
     program->traits = traits_of(trace);
-    return steps_find(&program->steps, trace, error);
+    /* A long trace's ranges are mapped later, once its calls have made room. */
+    return steps_find(&program->steps, trace, error) &&
+           (trace->count >= LONG_PROGRAM_CALLS || host_map_need(&program->host, trace, error));
 }
 
 static bool recover_calls(struct program_passes passes, bool is_alone, struct error *error)

@@ -275,9 +275,9 @@ static bool wants_batches(const struct json_in *json)
 /* Where the batches stop early, the main parser goes on as far as they were cut, which bounds the work that is lost. */
 static bool parse_batches(struct json_in *json, struct json_batches *batches)
 {
-    const size_t round_bytes = (size_t)JSON_BATCH_BYTES * MOST_JSON_BATCHES;
     release(json, json->fed - 1);
-    while (input_head(json->input).length < round_bytes - JSON_BATCH_BYTES && input_extend_head(json->input)) continue;
+    /* Each round reads the text of the next, so the first makes do with what is at hand. */
+    if (input_head(json->input).length < JSON_BATCH_BYTES) input_extend_head(json->input);
     if (input_failed(json->input)) return false;
     json->is_at_fed = true;
     size_t end = json_batches_parse(batches, json->input, json->fed, take_batch, json);

@@ -34,9 +34,9 @@ bool sweep_begin(struct sweep *sweep, const struct what_if *what_if, const struc
 }
 
 /* The gravest only, since the column is narrow. Matrix kernels come from libraries, which do re-tile them. */
-static void find_caveat(const struct program *program, struct sweep_device *device)
+static void find_caveat(const struct program *program, const struct move_survey *kernels, struct sweep_device *device)
 {
-    struct move_survey survey = survey_move(&program->recovered, &program->recorded_on, &device->ready);
+    struct move_survey survey = survey_target(*kernels, &program->recovered, &program->recorded_on, &device->ready);
     struct short_text *caveat = &device->caveat;
     if (device->target.stands_in)
         *caveat = (struct short_text){"kernels keep their recorded times"};
@@ -48,13 +48,18 @@ static void find_caveat(const struct program *program, struct sweep_device *devi
         *caveat = (struct short_text){"a launch does not fit"};
 }
 
-static bool find_caveat_of(void *context, size_t index, struct error *error)
+/* For the devices from `first` up to `end`, which all have this job. `noted` says whether the notes tell of a move. */
+static void survey_devices(struct sweep *sweep, const struct job *job, size_t first, size_t end, bool *noted)
 {
-    struct sweep *sweep = context;
-    const struct job *job = job_source_get(sweep->source, &sweep->devices[index].target, error);
-    for (size_t i = 0; job && i < job->program_count; i++) find_caveat(&job->programs[i], &sweep->devices[index]);
-    job_source_release(sweep->source, job);
-    return job != NULL;
+    for (const struct program *program = job->programs; program < job->programs + job->program_count; program++) {
+        struct move_survey kernels = survey_kernels(&program->recovered, &program->recorded_on);
+        for (struct sweep_device *device = sweep->devices + first; device < sweep->devices + end; device++) {
+            find_caveat(program, &kernels, device);
+            if (*noted || device_same_model(&program->recorded_on, &device->ready)) continue;
+            note_other_gpu(&sweep->notes, &kernels, &program->recorded_on);
+            *noted = true;
+        }
+    }
 }
 
 static bool classify_devices(struct sweep *sweep, bool *one_job, struct error *error)
@@ -97,19 +102,13 @@ bool sweep_prepare(struct sweep *sweep, struct job_source *source, struct error 
         ok = target_device(&device->target, job, &device->ready, error) &&
              (matched || match_selectors(sweep, job, error));
         matched = true;
-        for (size_t i = 0; ok && sweep_axis_of(&sweep->space, AXIS_DEVICE) && i < job->program_count; i++) {
-            const struct program *program = &job->programs[i];
-            if (!one_job) find_caveat(program, device);
-            if (noted || device_same_model(&program->recorded_on, &device->ready)) continue;
-            note_estimate(&sweep->notes, &program->recovered, &program->recorded_on, &device->ready);
-            noted = true;
-        }
+        size_t end = (size_t)(device - sweep->devices) + 1;
+        if (ok && sweep_axis_of(&sweep->space, AXIS_DEVICE) && (!one_job || end == device_count(sweep)))
+            survey_devices(sweep, job, one_job ? 0 : end - 1, end, &noted);
         job_source_release(source, job);
     }
     if (!matched) *error = first_failure;
-    return ok && matched &&
-           (!one_job || !sweep_axis_of(&sweep->space, AXIS_DEVICE) ||
-            parallel_try(device_count(sweep), find_caveat_of, sweep, (struct progress_hook){0}, error));
+    return ok && matched;
 }
 
 bool sweep_ask(const struct sweep *sweep, size_t point, struct sweep_question *asked, struct error *error)

@@ -2,6 +2,8 @@
 
 #include "model/base/array.h"
 #include "model/base/units.h"
+#include "model/trace/names/kernel_classes.h"
+#include "model/whatif/host/unsure_pauses.h"
 #include "model/workload/kernels/kernel_demand.h"
 #include "model/workload/program.h"
 
@@ -14,47 +16,51 @@ static void add_kernel(struct move_survey *survey, const struct kernel_demand *d
     if (is_unknown && demand->type == TYPE_FP64 && demand->arithmetic == 0) survey->fp64_share += share;
     if (is_matrix && demand->type == TYPE_FP32) survey->fp32_matrix_share += share;
     if (is_matrix && demand->type == TYPE_FP32 && demand->type_assumed) survey->untyped_share += share;
+    if (is_matrix) survey->matrix_shares[demand->type] += share;
     if (demand->class == CLASS_COLLECTIVE) survey->collective_share += share;
 }
 
-enum { REMEMBERED_SPECS = 4096 };
-
-/* `fitting` has the numbers, from 1, of some specs that were found to fit. */
-static bool needs_retiling(const struct workload *workload, const struct task *task, const struct device *device,
-                           uint32_t fitting[REMEMBERED_SPECS])
-{
-    uint32_t *known = &fitting[task->spec % REMEMBERED_SPECS];
-    if (*known == task->spec + 1 || workload->shapes[task->shape].form != FORM_GRID) return false;
-    struct call_spec spec = *task_spec(workload, task);
-    if (spec_retile(&spec, device)) return true;
-    *known = task->spec + 1;
-    return false;
-}
-
-struct move_survey survey_move(const struct workload *workload, const struct device *from, const struct device *to)
+struct move_survey survey_kernels(const struct workload *workload, const struct device *from)
 {
     struct move_survey survey = {0};
-    struct rated_device gpu = rate_device(from), target = rate_device(to);
-    bool same_model = device_same_model(from, to);
-    uint32_t fitting[REMEMBERED_SPECS] = {0};
-    double total_ns = 0, matrix_shares[DATA_TYPE_COUNT] = {0};
-    for (const struct task *task = workload->tasks; task < workload->tasks + workload->count; task++)
-        if (task->kind == CALL_KERNEL) total_ns += (double)task->work_ns;
+    struct rated_device gpu = rate_device(from);
+    double total_ns = fmax(kernel_time_ns(workload), 1);
     for (const struct task *task = workload->tasks; task < workload->tasks + workload->count; task++) {
         if (task->kind != CALL_KERNEL) continue;
         struct kernel_demand demand = kernel_demand_of(task_spec(workload, task), &gpu, task->work_ns, NULL);
-        double share = (double)task->work_ns / fmax(total_ns, 1);
-        add_kernel(&survey, &demand, share);
-        if (demand.class == CLASS_MATRIX) matrix_shares[demand.type] += share;
-        if (same_model || !needs_retiling(workload, task, to, fitting)) continue;
-        survey.retiled++;
-        survey.retiled_matrix += demand.class == CLASS_MATRIX;
+        add_kernel(&survey, &demand, (double)task->work_ns / total_ns);
     }
+    return survey;
+}
+
+static void count_retiled(struct move_survey *survey, const struct workload *workload, const struct device *to)
+{
+    uint32_t fitting[4096] = {0}; /* the numbers, from 1, of some specs that were found to fit */
+    for (const struct task *task = workload->tasks; task < workload->tasks + workload->count; task++) {
+        uint32_t *known = &fitting[task->spec % COUNT_OF(fitting)];
+        if (task->kind != CALL_KERNEL || *known == task->spec + 1 || workload->shapes[task->shape].form != FORM_GRID)
+            continue;
+        struct call_spec spec = *task_spec(workload, task);
+        if (!spec_retile(&spec, to)) {
+            *known = task->spec + 1;
+            continue;
+        }
+        survey->retiled++;
+        survey->retiled_matrix +=
+            work_with_metrics(spec.work, spec.sm_percent, spec.dram_percent).class == CLASS_MATRIX;
+    }
+}
+
+struct move_survey survey_target(struct move_survey survey, const struct workload *workload, const struct device *from,
+                                 const struct device *to)
+{
+    struct sm_peaks before = sm_peaks_of(from), after = sm_peaks_of(to);
+    if (!device_same_model(from, to)) count_retiled(&survey, workload, to);
     for (enum data_type type = TYPE_TF32; type < DATA_TYPE_COUNT; type++) {
-        bool lost = gpu.peaks.runs_as[type] == type && target.peaks.runs_as[type] != type;
-        if (!lost || matrix_shares[type] <= survey.lacking_share) continue;
+        bool lost = before.runs_as[type] == type && after.runs_as[type] != type;
+        if (!lost || survey.matrix_shares[type] <= survey.lacking_share) continue;
         survey.lacking = type;
-        survey.lacking_share = matrix_shares[type];
+        survey.lacking_share = survey.matrix_shares[type];
     }
     return survey;
 }
@@ -74,7 +80,7 @@ static void note_unknowns(struct notes *notes, const struct move_survey *survey)
             100 * survey->untyped_share);
 }
 
-static void note_other_gpu(struct notes *notes, const struct move_survey *survey, const struct device *from)
+void note_other_gpu(struct notes *notes, const struct move_survey *survey, const struct device *from)
 {
     notes_add(
         notes,
@@ -85,13 +91,6 @@ static void note_other_gpu(struct notes *notes, const struct move_survey *survey
     if (survey->collective_share >= NOTEWORTHY_SHARE)
         notes_add(notes, "Collectives, %.0f%% of the recorded kernel time, are not rescaled for another GPU.",
                   100 * survey->collective_share);
-}
-
-void note_estimate(struct notes *notes, const struct workload *workload, const struct device *from,
-                   const struct device *to)
-{
-    struct move_survey survey = survey_move(workload, from, to);
-    note_other_gpu(notes, &survey, from);
 }
 
 bool fp64_is_in_doubt(const struct move_survey *survey, const struct device *from, const struct device *to)
@@ -146,7 +145,7 @@ static void note_impossible_counts(struct notes *notes, const struct workload *w
 
 void note_move(struct notes *notes, const struct workload *workload, const struct device *from, const struct device *to)
 {
-    struct move_survey survey = survey_move(workload, from, to);
+    struct move_survey survey = survey_target(survey_kernels(workload, from), workload, from, to);
     if (!device_same_model(from, to))
         note_other_gpu(notes, &survey, from);
     else if (from->sm_count != to->sm_count || from->clock_mhz != to->clock_mhz || from->memory_gbps != to->memory_gbps)

@@ -95,7 +95,7 @@ static double kernel_lengths(const struct kernel_shape *shape, const struct devi
     if (shape->form == FORM_FLOATS) return 1;
     int sm_count = shape_sm_count(shape, device);
     return grid_lengths(shape->compute, MAX(shape->memory, shape->cache), shape->blocks,
-                        (int64_t)shape->blocks_per_sm * sm_count, sm_count);
+                        shape->blocks_per_sm * sm_count, sm_count);
 }
 
 void shape_set_time(struct kernel_shape *shape, const struct device *device, int64_t alone_ns)

@@ -20,23 +20,21 @@ static inline double block_slowdown(double sm_load, double memory_load)
 /* How many block lengths one wave takes on SMs that nothing else loads, if each block demands these shares of its SM
  * and of the memory. Where the blocks do not divide evenly, the SMs with one less end first, and those with one more
  * then have the memory to themselves. */
-static inline double wave_lengths(double compute, double memory, int64_t blocks, int sm_count)
+static inline double wave_lengths(double compute, double memory, int blocks, int sm_count)
 {
-    int64_t fewer = blocks / sm_count, fuller_sms = blocks % sm_count;
-    double on_memory = (double)blocks * memory, light = block_slowdown((double)fewer * compute, on_memory);
-    if (fuller_sms == 0) return light;
-
-    double crowded = (double)(fewer + 1) * compute, heavy = block_slowdown(crowded, on_memory);
-    if (fewer == 0) return heavy;
-    return light + (1 - light / heavy) * block_slowdown(crowded, (double)(fuller_sms * (fewer + 1)) * memory);
+    int fewer = blocks / sm_count, fuller_sms = blocks % sm_count, more = fewer + (fuller_sms > 0);
+    double light = block_slowdown(fewer * compute, blocks * memory),
+           heavy = block_slowdown(more * compute, blocks * memory);
+    return light + (1 - light / heavy) * block_slowdown(more * compute, fuller_sms * more * memory);
 }
 
 /* The same for a whole grid, of which `slots` blocks run at once. */
-static inline double grid_lengths(double compute, double memory, int64_t blocks, int64_t slots, int sm_count)
+static inline double grid_lengths(double compute, double memory, int64_t blocks, int slots, int sm_count)
 {
     assert(slots > 0 && sm_count > 0);
-    if (blocks < slots) return blocks ? wave_lengths(compute, memory, blocks, sm_count) : 0;
-    int64_t waves = blocks / slots, tail = blocks % slots;
+    if (blocks < slots) return blocks ? wave_lengths(compute, memory, (int)blocks, sm_count) : 0;
+    int64_t waves = blocks / slots;
+    int tail = (int)(blocks % slots);
     return (double)waves * wave_lengths(compute, memory, slots, sm_count) +
            (tail ? wave_lengths(compute, memory, tail, sm_count) : 0);
 }
