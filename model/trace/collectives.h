@@ -21,7 +21,8 @@ static inline bool collective_has_parts(enum collective_kind kind)
 }
 
 /* Completes each collective's facts and size from the ranges around its launch, its name and its stream. Where a file
- * gives only one rank's part of the data, and not the number of ranks, that part is left in `moved_bytes`. */
+ * gives only one rank's part of the data, and not the number of ranks, that part is left in `moved_bytes`. `map` is as
+ * for host_map_need(). */
 bool collectives_complete(struct trace *trace, struct host_map *map, struct error *error);
 
 #endif

@@ -33,7 +33,7 @@ static const struct kernel_shape *shape_of(const struct oracle *oracle, size_t k
     return &oracle->workload->shapes[oracle->workload->tasks[kernel].shape];
 }
 
-static int64_t whole_ns(const struct oracle *oracle)
+static int64_t oracle_now_ns(const struct oracle *oracle)
 {
     return (int64_t)ceil(oracle->now_ns - TIE_NS);
 }
@@ -99,7 +99,7 @@ static bool place_one(struct oracle *oracle, size_t index)
         kernel->block_ns = shape->block_ns / waves;
         kernel->state = STARTED;
         oracle->resident++;
-        oracle->outcomes[index].start_ns = whole_ns(oracle);
+        oracle->outcomes[index].start_ns = oracle_now_ns(oracle);
     }
     kernel->unplaced--;
     kernel->running++;
@@ -141,7 +141,7 @@ static void end_blocks(struct oracle *oracle)
             oracle->blocks[kept++] = block;
         } else if (--kernel->running == 0 && kernel->unplaced == 0) {
             kernel->state = DRAINED;
-            oracle->outcomes[block.kernel].end_ns = whole_ns(oracle) + shape_of(oracle, block.kernel)->overhead_ns;
+            oracle->outcomes[block.kernel].end_ns = oracle_now_ns(oracle) + shape_of(oracle, block.kernel)->overhead_ns;
         }
     }
     oracle->block_count = kept;

@@ -4,7 +4,8 @@
 
 #include "model/trace/ranges/host_map.h"
 
-/* Completes what the reader knew of each kernel with what its operator and its name say. trace_finish() does this. */
+/* Completes what the reader knew of each kernel with what its operator and its name say. trace_finish() does this.
+ * `map` is as for host_map_need(). */
 bool classify_kernels(struct trace *trace, struct host_map *map, struct error *error);
 
 /* A kernel's work with its utilisation taken into account, which --metrics may have given it since. */

@@ -4,7 +4,7 @@
 
 #include "model/trace/ranges/host_map.h"
 
-/* The kernels must have the classes of their names already. */
+/* The kernels must have the classes of their names already. `map` is as for host_map_need(). */
 bool classify_by_operators(struct trace *trace, struct host_map *map, struct error *error);
 
 #endif

@@ -53,7 +53,8 @@ bool host_map_of_ranges(struct host_map *map, const struct trace *trace, struct 
 void host_map_mark_launch(struct host_map *map, uint32_t range);
 void host_map_label(struct host_map *map, const struct trace *trace);
 
-/* As host_map_of_ranges(), unless that has been done. Start from {0}. */
+/* As host_map_of_ranges(), unless that has been done, so that steps which may each need the map can share one. Start
+ * from {0}. */
 static inline bool host_map_need(struct host_map *map, const struct trace *trace, struct error *error)
 {
     return map->nodes || host_map_of_ranges(map, trace, error);

@@ -2,6 +2,7 @@
 #include "tests/support/random_programs.h"
 
 #include "model/analysis/predict/known_run.h"
+#include "model/analysis/predict/uncertainty.h"
 #include "model/base/array.h"
 #include "model/whatif/edit_options.h"
 #include "model/whatif/variants.h"
@@ -64,6 +65,30 @@ static void check_variants(struct experiment *experiment, int seed)
 START_TEST(a_variant_of_the_likely_plan_is_the_one_planned_anew)
 {
     for_seeds(_i, check_variants);
+}
+END_TEST
+
+static void check_range_from_runtime(struct experiment *experiment, int seed)
+{
+    struct prediction *whole = &experiment->prediction, brief;
+    struct runtime runtime;
+    if (question_is_replay(&whole->question)) return;
+    prediction_free(whole);
+    struct question question = {&experiment->job, &experiment->device, &experiment->what_if};
+    ck_assert(predict(&question, whole, NULL, NULL, &experiment->error));
+    ck_assert(predict_runtime(&question, LIKELY_VARIANT, &runtime, &experiment->error));
+    ck_assert(predict_from_runtime(&question, &runtime, &brief, &experiment->error));
+    ck_assert(estimate_range(whole, NULL, &experiment->error) && estimate_range(&brief, NULL, &experiment->error));
+    const struct totals *ours = &brief.totals, *theirs = &whole->totals;
+    ck_assert_msg(ours->predicted_ns == theirs->predicted_ns && ours->before_ns == theirs->before_ns &&
+                      ours->low_ns == theirs->low_ns && ours->high_ns == theirs->high_ns,
+                  "seed %d", seed);
+    prediction_free(&brief);
+}
+
+START_TEST(a_range_from_the_runtime_alone_is_that_of_the_whole_prediction)
+{
+    for_seeds(_i, check_range_from_runtime);
 }
 END_TEST
 
@@ -168,6 +193,7 @@ void add_tests(TCase *tests)
     int batches = seed_batches();
     tcase_add_loop_test(tests, a_kernel_run_in_one_step_ends_when_its_placed_blocks_would, 0, batches);
     tcase_add_loop_test(tests, a_variant_of_the_likely_plan_is_the_one_planned_anew, 0, batches);
+    tcase_add_loop_test(tests, a_range_from_the_runtime_alone_is_that_of_the_whole_prediction, 0, batches);
     tcase_add_loop_test(tests, simulating_only_the_changed_stretches_gives_the_whole_runtime, 0, batches);
     tcase_add_test(tests, removed_calls_hand_on_only_the_waits_that_no_other_implies);
     tcase_add_test(tests, a_call_in_overlapping_ranges_counts_once_for_their_family);

@@ -51,6 +51,18 @@ START_TEST(registers_and_shared_memory_keep_kernels_apart)
 }
 END_TEST
 
+/* The largest SM that a device may have. The first kernel leaves a byte too few for three blocks, or just enough. */
+START_TEST(room_is_exact_to_the_byte_on_the_largest_sm)
+{
+    enum { BLOCK_BYTES = 5592405 };
+    const char *device = plain_device("shared_per_sm = 16777216\nshared_unit = 1"),
+               *trace = text_of("kind,stream,duration_ms,grid,block,shared_bytes\n"
+                                "kernel,1,10,4,32,%d\nkernel,2,1,12,32,%d\n",
+                                (1 << 24) - 3 * BLOCK_BYTES + _i, BLOCK_BYTES);
+    ck_assert_str_eq(times_of(trace, device), _i ? "0-10 0-2" : "0-10 0-1");
+}
+END_TEST
+
 START_TEST(compute_and_memory_bound_kernels_interfere_less_than_two_of_a_kind)
 {
     const char *compute = "kernel,%d,1,4,512,0,0,90,10\n", *memory = "kernel,%d,1,4,512,0,0,10,90\n";
@@ -161,6 +173,13 @@ START_TEST(kernel_starts_later_while_an_upload_runs)
 }
 END_TEST
 
+START_TEST(kernel_that_waited_for_one_upload_still_meets_the_next)
+{
+    const char *trace = "kind,stream,duration_ms,id,after\nh2d,1,1,first,\nh2d,1,1,,\nkernel,2,1,,first\n";
+    ck_assert_str_eq(times_of(trace, plain_device("busy_link_us = 100")), "0-1 1-2 1.1-2.1");
+}
+END_TEST
+
 START_TEST(pageable_copies_block_the_host_unless_staged)
 {
     const char *device = plain_device(""), *trace = COPIES "h2d,1,1,%d,pageable\nkernel,2,1,,\n";
@@ -238,6 +257,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, higher_priority_takes_the_next_free_slot_but_evicts_nothing);
     tcase_add_test(tests, block_takes_whole_warps);
     tcase_add_test(tests, registers_and_shared_memory_keep_kernels_apart);
+    tcase_add_loop_test(tests, room_is_exact_to_the_byte_on_the_largest_sm, 0, 2);
     tcase_add_loop_test(tests, compute_and_memory_bound_kernels_interfere_less_than_two_of_a_kind, 0, 3);
     tcase_add_test(tests, kernels_that_live_in_the_l2_cache_share_its_bandwidth);
     tcase_add_test(tests, kernel_without_a_grid_takes_the_room_that_is_free);
@@ -251,6 +271,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, copies_take_turns_in_slices_and_the_first_gets_three);
     tcase_add_test(tests, day_long_copies_are_sliced_in_few_steps);
     tcase_add_test(tests, kernel_starts_later_while_an_upload_runs);
+    tcase_add_test(tests, kernel_that_waited_for_one_upload_still_meets_the_next);
     tcase_add_test(tests, pageable_copies_block_the_host_unless_staged);
     tcase_add_test(tests, each_kind_of_wait_holds_the_host_for_its_own_calls);
     tcase_add_test(tests, full_launch_queue_blocks_the_host);

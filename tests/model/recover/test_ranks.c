@@ -46,6 +46,16 @@ START_TEST(collective_waits_only_for_the_ranks_of_its_group)
 }
 END_TEST
 
+/* Rank 0 works on while it waits. Once rank 1 arrives earlier, `update` shares the SMs with that work. */
+START_TEST(work_beside_a_waiting_collective_meets_what_follows_it)
+{
+    const char *trace = JOB "kernel,0,ncclKernel_AllReduce,0,21,1,2,32\nkernel,0,work,0,3,2,4,1024\n"
+                            "kernel,0,work,3,3,2,4,1024\nkernel,0,work,6,3,2,4,1024\nkernel,0,update,21,2,1,4,1024\n"
+                            "kernel,1,slow,0,20,1,8,32\nkernel,1,ncclKernel_AllReduce,20,1,1,2,32\n";
+    ck_assert_str_eq(times_of(trace, with("--faster slow=5")), "0-5 0-3 3-7 7-11 5-9 0-4 4-5");
+}
+END_TEST
+
 START_TEST(receive_waits_for_the_send_of_its_peer)
 {
     const char *trace = "kind,gpu,name,start_ms,duration_ms,stream,grid,block,collective,peer\n"
@@ -269,6 +279,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, cut_table_is_refused);
     tcase_add_test(tests, real_job_replays_and_has_its_straggler);
     tcase_add_test(tests, collective_waits_only_for_the_ranks_of_its_group);
+    tcase_add_test(tests, work_beside_a_waiting_collective_meets_what_follows_it);
     tcase_add_test(tests, receive_waits_for_the_send_of_its_peer);
     tcase_add_test(tests, a_rank_whose_recording_begins_late_is_not_blamed_for_host_code);
 }

@@ -29,13 +29,16 @@ static const char *write_events(struct oddity odd, bool decoys, bool zipped)
     const char *path = scratch_path("long.json");
     gzFile out = gzopen(path, zipped ? "w1" : "wT");
     gzputs(out, "{\"traceEvents\": [\n");
-    for (int i = 1; i <= EVENTS; i++)
+    for (int i = 1; i <= EVENTS; i++) {
         gzprintf(
             out,
             "{\"ph\": \"X\", \"cat\": \"kernel\", \"name\": \"%s %d\", \"pid\": 0, \"tid\": 7,\n \"ts\": %d, \"dur\": "
-            "%d, \"args\": {\"stream\": %d%s}%s}%s\n",
+            "%d, \"args\": {\"stream\": %d%s}",
             i % ODD_PERIOD ? "kernel" : odd.name, i % 97, 10 * i, 1 + i % 7, i % 5,
-            decoys ? ", \"list\": [{},\n{\"ph\": 1}]" : "", i % ODD_PERIOD ? "" : odd.tail, i < EVENTS ? "," : "");
+            decoys ? ", \"list\": [{},\n{\"ph\": 1}]" : "");
+        gzputs(out, i % ODD_PERIOD ? "" : odd.tail);
+        gzputs(out, i < EVENTS ? "},\n" : "}\n");
+    }
     gzputs(out, "], \"with_stack\": 1}\n");
     ck_assert_int_eq(gzclose(out), Z_OK);
     return path;
@@ -50,17 +53,15 @@ static bool read_on(size_t threads, const char *path, struct trace *trace, struc
     return ok;
 }
 
-START_TEST(several_threads_read_what_one_does)
+static void compare_readings(const char *path, bool is_valid)
 {
-    struct oddity odd = ODDITIES[_i / 2];
-    const char *path = write_events(odd, _i % 2, _i % 4 < 2);
     struct trace alone, shared;
     struct error errors[2] = {{0}};
-    ck_assert_msg(read_on(1, path, &alone, &errors[0]) == odd.is_valid, "%s", errors[0].message);
-    ck_assert(read_on(3, path, &shared, &errors[1]) == odd.is_valid);
+    ck_assert_msg(read_on(1, path, &alone, &errors[0]) == is_valid, "%s", errors[0].message);
+    ck_assert(read_on(3, path, &shared, &errors[1]) == is_valid);
     ck_assert_str_eq(errors[1].message, errors[0].message);
-    ck_assert_uint_eq(shared.count, odd.is_valid ? EVENTS : 0);
-    ck_assert_int_eq(shared.file.with_stack, odd.is_valid);
+    ck_assert_uint_eq(shared.count, is_valid ? EVENTS : 0);
+    ck_assert_int_eq(shared.file.with_stack, is_valid);
     for (size_t i = 0; i < shared.count; i++) {
         const struct call *ours = &shared.calls[i], *theirs = &alone.calls[i];
         if (ours->start_ns != theirs->start_ns || ours->duration_ns != theirs->duration_ns ||
@@ -74,21 +75,44 @@ START_TEST(several_threads_read_what_one_does)
     trace_free(&alone);
     trace_free(&shared);
 }
+
+START_TEST(several_threads_read_what_one_does)
+{
+    struct oddity odd = ODDITIES[_i / 2];
+    compare_readings(write_events(odd, _i % 2, _i % 4 < 2), odd.is_valid);
+}
 END_TEST
 
-START_TEST(a_compressed_file_that_is_cut_short_is_refused_alike)
+/* Such a record is left over from a round, and has to go in front of the text that was read ahead. */
+START_TEST(records_longer_than_a_batch_are_read_alike)
+{
+    const char *tail = text_of(", \"padding\": \"%*s\"", 900000, "");
+    compare_readings(write_events((struct oddity){"plain", tail, true}, false, _i), true);
+}
+END_TEST
+
+START_TEST(utf16_is_read_alike)
+{
+    const char *path = scratch_path("wide.json"), *narrow = write_events(ODDITIES[1], false, false);
+    ck_assert_int_eq(RUN_SHELL(text_of("iconv -f UTF-8 -t UTF-16 %s > %s", narrow, path)).status, 0);
+    compare_readings(path, true);
+}
+END_TEST
+
+START_TEST(a_compressed_file_that_is_cut_short_or_damaged_is_refused_alike)
 {
     const char *path = write_events(ODDITIES[0], false, true);
-    ck_assert_int_eq(RUN_SHELL(text_of("truncate -s -2000 %s", path)).status, 0);
-    struct trace trace;
-    struct error errors[2] = {{0}};
-    ck_assert(!read_on(1, path, &trace, &errors[0]) && !read_on(3, path, &trace, &errors[1]));
-    ck_assert_str_eq(errors[1].message, errors[0].message);
+    const char *harm = _i ? "truncate -s -8 %1$s && printf 'checksum' >> %1$s" : "truncate -s -2000 %1$s";
+    ck_assert_int_eq(RUN_SHELL(text_of(harm, path)).status, 0);
+    compare_readings(path, false);
+    assert_contains(refusal_of(path), _i ? "the gzip data is damaged" : "the gzip data is cut short");
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, several_threads_read_what_one_does, 0, 2 * COUNT_OF(ODDITIES));
-    tcase_add_test(tests, a_compressed_file_that_is_cut_short_is_refused_alike);
+    tcase_add_loop_test(tests, records_longer_than_a_batch_are_read_alike, 0, 2);
+    tcase_add_test(tests, utf16_is_read_alike);
+    tcase_add_loop_test(tests, a_compressed_file_that_is_cut_short_or_damaged_is_refused_alike, 0, 2);
 }
