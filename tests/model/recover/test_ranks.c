@@ -46,13 +46,17 @@ START_TEST(collective_waits_only_for_the_ranks_of_its_group)
 }
 END_TEST
 
-/* Rank 0 works on while it waits. Once rank 1 arrives earlier, `update` shares the SMs with that work. */
+/* Rank 0 works on while it waits. Once rank 1 arrives earlier, `update` shares the SMs with that work. Rank 1 waits for
+ * a message all along, so neither GPU can be simulated ahead of the other. That message follows all of rank 0's work.
+ */
 START_TEST(work_beside_a_waiting_collective_meets_what_follows_it)
 {
-    const char *trace = JOB "kernel,0,ncclKernel_AllReduce,0,21,1,2,32\nkernel,0,work,0,3,2,4,1024\n"
-                            "kernel,0,work,3,3,2,4,1024\nkernel,0,work,6,3,2,4,1024\nkernel,0,update,21,2,1,4,1024\n"
-                            "kernel,1,slow,0,20,1,8,32\nkernel,1,ncclKernel_AllReduce,20,1,1,2,32\n";
-    ck_assert_str_eq(times_of(trace, with("--faster slow=5")), "0-5 0-3 3-7 7-11 5-9 0-4 4-5");
+    const char *trace = "kind,gpu,name,start_ms,duration_ms,stream,grid,block,collective,peer\n"
+                        "kernel,0,sum,0,21,1,2,32,all_reduce\nkernel,0,work,0,3,2,4,1024\nkernel,0,work,3,3,2,4,1024\n"
+                        "kernel,0,work,6,3,2,4,1024\nkernel,0,update,21,2,1,4,1024\nkernel,0,out,23,1,1,2,32,send,1\n"
+                        "kernel,1,in,0,24,2,2,32,recv,0\nkernel,1,slow,0,20,1,8,32\n"
+                        "kernel,1,sum,20,1,1,2,32,all_reduce\n";
+    ck_assert_str_eq(times_of(trace, with("--faster slow=5")), "0-5 0-3 3-7 7-11 5-9 11-12 0-12 0-4 4-5");
 }
 END_TEST
 
