@@ -231,9 +231,11 @@ bool script_finish(struct script *script, struct error *error)
 static double byte_width_em(unsigned char byte)
 {
     if (byte >= 0x80) return byte >= 0xe0 ? 1 : byte >= 0xc0 ? 0.65 : 0;
-    if (strchr(" .,:;'|!()[]fijlrtI/-", byte)) return 0.35;
+    if (strchr(" .,:;'|fijlI/-", byte)) return 0.32;
+    if (strchr("!()[]rt", byte)) return 0.4;
+    if (isdigit(byte) || strchr("abdeghnopqu", byte)) return 0.63;
     if (strchr("mwMW@%", byte)) return 0.95;
-    return isupper(byte) || strchr("<>=+&#", byte) ? 0.72 : 0.58;
+    return isupper(byte) || strchr("<>=+&#", byte) ? 0.72 : 0.55;
 }
 
 double text_width_px(const char *text, int size_px)
