@@ -43,10 +43,11 @@ static bool predict_after(struct pairs *pairs, size_t which, struct error *error
     return ok;
 }
 
+/* The variants after the change come first, and then those before it. */
 static bool predict_one(void *context, size_t index, struct error *error)
 {
     struct pairs *pairs = context;
-    size_t which = index % pairs->count;
+    size_t which = index < pairs->count ? index : index - pairs->count;
     struct plan_variant variant = pairs->variants[which];
     if (index < pairs->count) return predict_after(pairs, which, error);
     if (pairs->before) {

@@ -14,7 +14,7 @@ static double random_ns(uint64_t *random)
 
 static void check_due(const struct due_times *tree, const double *times, size_t count, double limit_ns)
 {
-    unsigned list[2 * MOST_LEAVES];
+    unsigned list[2 * MOST_LEAVES] = {0};
     bool listed[MOST_LEAVES] = {false};
     int due = due_times_collect(tree, limit_ns, list, 0), expected = 0;
     for (int i = 0; i < due; i++) listed[list[i]] = true;
