@@ -45,11 +45,14 @@ docs/assumptions.md: $(BUILD)/tests/model/workload/test_assumptions
 sanitize:
 	+@$(SUBMAKE) BUILD=$(BUILD)/asan CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all' test
 
-# The places with threads: sweeps, hotspots, reading long CSV and JSON files, the overlap fit, and the library's users.
+# The places with threads: sweeps, hotspots, reading long CSV and JSON files, the overlap fit, long runs, and the
+# library's users.
 TSAN := $(BUILD)/tsan
 sanitize-threads:
 	+@$(SUBMAKE) BUILD=$(TSAN) CFLAGS='-O1 -g -fsanitize=thread' $(TSAN)/sim $(TSAN)/predict $(TSAN)/tests/sim/library/test_library \
-		$(TSAN)/tests/traces/pytorch/test_json_batches $(TSAN)/tests/model/recover/test_overlap_groups
+		$(TSAN)/tests/traces/pytorch/test_json_batches $(TSAN)/tests/model/recover/test_overlap_groups \
+		$(TSAN)/tests/model/engine/test_parts
+	SIM=$(TSAN)/sim setarch -R $(TSAN)/tests/model/engine/test_parts
 	SIM=$(TSAN)/sim setarch -R $(TSAN)/tests/sim/library/test_library
 	SIM=$(TSAN)/sim setarch -R $(TSAN)/tests/model/recover/test_overlap_groups
 	setarch -R $(TSAN)/tests/traces/pytorch/test_json_batches

@@ -139,8 +139,8 @@ static void finish_gpu(const struct engine *gpu, struct schedule *schedule)
     }
 }
 
-bool simulate(const struct workload *workload, struct schedule *schedule, struct sm_usage *sm_usage,
-              struct error *error)
+bool simulate_uncut(const struct workload *workload, struct schedule *schedule, struct sm_usage *sm_usage,
+                    struct error *error)
 {
     *schedule = (struct schedule){.exact_until_ns = NEVER};
     struct due_times due = {0};

@@ -10,4 +10,10 @@
 bool simulate(const struct workload *workload, struct schedule *schedule, struct sm_usage *sm_usage,
               struct error *error);
 
+/* The two ways in which it does so. The second is for a run that can be cut into parts of at least that many tasks; for
+ * any other it returns false, and leaves no schedule. */
+bool simulate_uncut(const struct workload *workload, struct schedule *schedule, struct sm_usage *sm_usage,
+                    struct error *error);
+bool simulate_in_parts(const struct workload *workload, size_t least_tasks, struct schedule *schedule);
+
 #endif

@@ -5,21 +5,41 @@
 
 #include <stdlib.h>
 
+static void add_lengths(struct gpu_usage *sum, const struct gpu_usage *usage, int64_t divisor)
+{
+    for (size_t i = 0; i < BUSY_HOST; i++) sum->busy_ns[i] += usage->busy_ns[i] / divisor;
+    sum->active_ns += usage->active_ns / divisor;
+    sum->overlap_ns += usage->overlap_ns / divisor;
+    sum->communication_ns += usage->communication_ns / divisor;
+    sum->exposed_communication_ns += usage->exposed_communication_ns / divisor;
+    sum->duplex_ns += usage->duplex_ns / divisor;
+}
+
+bool gpu_usage_append(struct gpu_usage *usage, const struct gpu_usage *next, int64_t later_ns)
+{
+    if (next->first_ns == INT64_MAX) return true;
+    if (!ARRAY_RESERVE(usage->idle, usage->idle_capacity, usage->idle_count + 1 + next->idle_count)) return false;
+    if (usage->first_ns == INT64_MAX)
+        usage->first_ns = next->first_ns + later_ns;
+    else if (usage->last_ns < next->first_ns + later_ns)
+        usage->idle[usage->idle_count++] = (struct interval){usage->last_ns, next->first_ns + later_ns};
+    for (size_t i = 0; i < next->idle_count; i++)
+        usage->idle[usage->idle_count++] =
+            (struct interval){next->idle[i].start_ns + later_ns, next->idle[i].end_ns + later_ns};
+    usage->last_ns = next->last_ns + later_ns;
+    add_lengths(usage, next, 1);
+    return true;
+}
+
 void schedule_add_up(struct schedule *schedule)
 {
     int64_t count = (int64_t)schedule->gpu_count;
-    struct gpu_usage *mean = &schedule->mean;
     schedule->first_ns = INT64_MAX;
     schedule->last_ns = INT64_MIN;
     for (const struct gpu_usage *gpu = schedule->gpus; gpu < schedule->gpus + count; gpu++) {
         schedule->first_ns = MIN(schedule->first_ns, gpu->first_ns);
         schedule->last_ns = MAX(schedule->last_ns, gpu->last_ns);
-        for (size_t i = 0; i < BUSY_HOST; i++) mean->busy_ns[i] += gpu->busy_ns[i] / count;
-        mean->active_ns += gpu->active_ns / count;
-        mean->overlap_ns += gpu->overlap_ns / count;
-        mean->communication_ns += gpu->communication_ns / count;
-        mean->exposed_communication_ns += gpu->exposed_communication_ns / count;
-        mean->duplex_ns += gpu->duplex_ns / count;
+        add_lengths(&schedule->mean, gpu, count);
     }
 }
 

@@ -54,6 +54,10 @@ static inline int64_t schedule_runtime_ns(const struct schedule *schedule)
 /* How long the GPU of that index was idle within that time. */
 int64_t gpu_idle_between_ns(const struct schedule *schedule, size_t index, struct interval time);
 
+/* Adds the time of a run that began after this one had ended, and whose clock is `later_ns` behind. `first_ns` is
+ * INT64_MAX in a run without calls. False when memory has run out. */
+bool gpu_usage_append(struct gpu_usage *usage, const struct gpu_usage *next, int64_t later_ns);
+
 /* Sets the schedule's own figures from its GPUs'. */
 void schedule_add_up(struct schedule *schedule);
 

@@ -1,38 +1,22 @@
 #include "model/analysis/predict/known_run.h"
 
 #include "model/base/array.h"
+#include "model/engine/stretches.h"
 
 #include <stdlib.h>
-
-/* Processes that take turns, and calls that keep a pace, carry something over every pause. And the host
- * must issue its calls in the order of time. */
-static bool can_be_cut(const struct workload *workload, const struct schedule *schedule)
-{
-    bool possible = workload->program_count == 1 && workload->lane_count == 1 && workload->sharing != SHARE_TIME &&
-                    !schedule->copies_tied;
-    for (const struct task *task = workload->tasks; possible && task < workload->tasks + workload->count; task++)
-        possible = !task_is_paced(task) && (task->host_ns >= 0 || task == workload->tasks);
-    return possible;
-}
-
-/* From when on the task leaves no trace in the GPU. */
-static int64_t forgotten_ns(const struct known_run *run, const struct task *task, const struct outcome *outcome)
-{
-    return !kind_is_gpu(task->kind) ? NO_TIME : outcome->end_ns + 1 + (task->kind == CALL_KERNEL ? 0 : run->rest_ns);
-}
 
 bool known_run_init(struct known_run *run, const struct workload *workload, const struct schedule *schedule,
                     struct error *error)
 {
-    *run = (struct known_run){workload, schedule, array_new(workload->count + 1, sizeof *run->cuts), 1, 0};
+    *run = (struct known_run){workload, schedule, array_new(workload->count + 1, sizeof *run->cuts), 1,
+                              schedule->copies_tied ? NO_TIME : stretch_rest_ns(workload)};
     if (!run->cuts) return fail_memory(error);
-    for (size_t i = 0; i < workload->count; i++) run->rest_ns = MAX(run->rest_ns, workload->tasks[i].engine_gap_ns);
     int64_t quiet_ns = NO_TIME;
-    for (uint32_t i = 0, count = can_be_cut(workload, schedule) ? (uint32_t)workload->count : 0; i < count; i++) {
+    for (uint32_t i = 0; run->rest_ns != NO_TIME && i < workload->count; i++) {
         const struct task *task = &workload->tasks[i];
         if (kind_is_gpu(task->kind) && quiet_ns != NO_TIME && schedule->outcomes[i].issue_ns >= quiet_ns)
             run->cuts[run->stretch_count++] = i;
-        quiet_ns = MAX(quiet_ns, forgotten_ns(run, task, &schedule->outcomes[i]));
+        quiet_ns = MAX(quiet_ns, task_forgotten_ns(task, &schedule->outcomes[i], run->rest_ns));
     }
     run->cuts[run->stretch_count] = (uint32_t)workload->count;
     return true;
@@ -51,7 +35,7 @@ struct rerun {
     const struct workload *changed;
     struct part *parts;
     size_t count;
-    struct workload excerpt; /* the parts that are not settled, one after another; it owns its tasks and edges */
+    struct workload excerpt; /* the parts that are not settled, one after another */
     uint32_t *last_in_stream;
 };
 
@@ -95,46 +79,29 @@ static void find_changed_parts(struct rerun *rerun)
     }
 }
 
-/* In place of the call that follows a part, the host waits for the GPU, which keeps the next part apart. */
-static bool add_closing_wait(struct rerun *rerun, const struct part *part, const struct task *next, struct error *error)
+/* The wait that closes a part is one for all its calls, which keeps the next part apart. */
+static bool wait_for_part(struct rerun *rerun, const struct part *part, struct error *error)
 {
     struct workload *excerpt = &rerun->excerpt;
-    uint32_t index = (uint32_t)excerpt->count++;
-    excerpt->tasks[index] = (struct task){.host_ns = next->host_ns,
-                                          .from_entry = next->from_entry,
-                                          .stream = NO_INDEX,
-                                          .first_edge = (uint32_t)excerpt->edge_count,
-                                          .kind = CALL_DEVICE_SYNC};
-    for (uint32_t i = part->first_task; i < index; i++)
+    uint32_t wait = (uint32_t)excerpt->count - 1;
+    for (uint32_t i = part->first_task; i < wait; i++)
+        if (kind_is_gpu(excerpt->tasks[i].kind)) rerun->last_in_stream[excerpt->tasks[i].stream] = i;
+    for (uint32_t i = part->first_task; i < wait; i++)
         if (kind_is_gpu(excerpt->tasks[i].kind) && rerun->last_in_stream[excerpt->tasks[i].stream] == i &&
-            !workload_add_edge(excerpt, (struct edge){index, i, WAIT_DEPENDENCY, ORIGIN_RECORDED}, error))
+            !workload_add_edge(excerpt, (struct edge){wait, i, WAIT_DEPENDENCY, ORIGIN_RECORDED}, error))
             return false;
     return true;
 }
 
 static bool add_to_excerpt(struct rerun *rerun, struct part *part, struct error *error)
 {
-    const struct workload *changed = rerun->changed;
     struct workload *excerpt = &rerun->excerpt;
     uint32_t first = rerun->run->cuts[part->first], end = rerun->run->cuts[part->end];
     part->first_task = (uint32_t)excerpt->count;
-    for (uint32_t i = first; i < end; i++) {
-        uint32_t index = (uint32_t)excerpt->count++;
-        struct task *task = &excerpt->tasks[index];
-        *task = changed->tasks[i];
-        task->first_edge = (uint32_t)excerpt->edge_count;
-        if (kind_is_gpu(task->kind)) rerun->last_in_stream[task->stream] = index;
-        for (size_t n = changed->tasks[i].first_edge; n < task_edges_end(changed, i); n++) {
-            struct edge edge = changed->edges[n];
-            if (edge.after >= first &&
-                !workload_add_edge(excerpt, (struct edge){index, index - (i - edge.after), edge.reason, edge.origin},
-                                   error))
-                return false;
-        }
-    }
+    if (!excerpt_add(excerpt, rerun->changed, first, end, error)) return false;
     excerpt->tasks[part->first_task].host_ns = rerun->run->rest_ns + 1;
     excerpt->tasks[part->first_task].from_entry = false;
-    return end == changed->count || add_closing_wait(rerun, part, &changed->tasks[end], error);
+    return end == rerun->changed->count || wait_for_part(rerun, part, error);
 }
 
 /* When a stretch begins, or the run ends. */
@@ -153,7 +120,7 @@ static void settle(const struct rerun *rerun, struct part *part, const struct sc
             end_ns = part->end < run->stretch_count ? schedule->outcomes[closing].issue_ns : schedule->last_ns,
             quiet_ns = end_ns, known_end_ns = known_cut_ns(run, part->end);
     for (size_t i = part->first_task; part->end < run->stretch_count && i < closing; i++)
-        quiet_ns = MAX(quiet_ns, forgotten_ns(run, &rerun->excerpt.tasks[i], &schedule->outcomes[i]));
+        quiet_ns = MAX(quiet_ns, task_forgotten_ns(&rerun->excerpt.tasks[i], &schedule->outcomes[i], run->rest_ns));
     part->is_settled = quiet_ns == end_ns;
     part->longer_ns = end_ns - begin_ns - (known_end_ns - known_cut_ns(run, part->first));
     while (!part->is_settled && part->end < run->stretch_count &&
@@ -176,7 +143,7 @@ static bool simulate_parts(struct rerun *rerun, bool *copies_tied, struct error 
     rerun->excerpt.count = rerun->excerpt.edge_count = 0;
     for (struct part *part = rerun->parts; part < rerun->parts + count; part++)
         if (!part->is_settled && !add_to_excerpt(rerun, part, error)) return false;
-    if (!simulate(&rerun->excerpt, &schedule, NULL, error)) return false;
+    if (!simulate_uncut(&rerun->excerpt, &schedule, NULL, error)) return false;
     rerun->count = 0;
     for (size_t i = 0; i < count; i++) {
         struct part part = rerun->parts[i];
@@ -206,19 +173,16 @@ static bool add_up_parts(struct rerun *rerun, int64_t *ns, struct error *error)
 
 bool known_run_changed_ns(const struct known_run *run, const struct workload *changed, int64_t *ns, struct error *error)
 {
-    struct rerun rerun = {run, changed, array_new_unset(run->stretch_count, sizeof *rerun.parts), .excerpt = *changed,
+    struct rerun rerun = {run, changed, array_new_unset(run->stretch_count, sizeof *rerun.parts),
                           .last_in_stream = array_new(changed->stream_count, sizeof *rerun.last_in_stream)};
-    rerun.excerpt.capacity = changed->count + run->stretch_count; /* each part may get a closing wait */
-    rerun.excerpt.tasks = array_new_unset(rerun.excerpt.capacity, sizeof *rerun.excerpt.tasks);
-    rerun.excerpt.edges = NULL;
-    rerun.excerpt.edge_capacity = 0;
     *ns = NO_TIME;
-    bool ok = ((rerun.parts && rerun.last_in_stream && rerun.excerpt.tasks) || fail_memory(error)) &&
+    /* Each part may get a closing wait. */
+    bool ok = excerpt_begin(&rerun.excerpt, changed, changed->count + run->stretch_count, error) &&
+              ((rerun.parts && rerun.last_in_stream) || fail_memory(error)) &&
               (run->stretch_count == 1 || !has_same_order(run->workload, changed) || add_up_parts(&rerun, ns, error));
     free(rerun.parts);
     free(rerun.last_in_stream);
-    free(rerun.excerpt.tasks);
-    free(rerun.excerpt.edges);
+    excerpt_free(&rerun.excerpt);
     if (!ok || *ns != NO_TIME) return ok;
 
     struct schedule schedule;

@@ -1,8 +1,7 @@
 /* The runtime after a change to some of a run's calls, found without simulating the rest again.
  *
- * Where the host issues a call after all earlier ones have ended, what follows does not depend on what came before.
- * Such calls cut a run into stretches. Only the stretches that differ are simulated, each for as long as it takes until
- * the GPU has caught up again, so the result is that of the whole simulation. */
+ * Only the stretches that differ (model/engine/stretches.h) are simulated, each for as long as it takes until the GPU
+ * has caught up again, so the result is that of the whole simulation. */
 #ifndef MODEL_ANALYSIS_PREDICT_KNOWN_RUN_H
 #define MODEL_ANALYSIS_PREDICT_KNOWN_RUN_H
 
@@ -13,7 +12,7 @@ struct known_run {
     const struct schedule *schedule;
     uint32_t *cuts; /* the first task of each stretch, and then the number of tasks */
     size_t stretch_count;
-    int64_t rest_ns; /* how long a copy engine remembers its last copy */
+    int64_t rest_ns; /* from stretch_rest_ns() */
 };
 
 /* The workload and its schedule must outlive the result. Release that with free(run->cuts). */
