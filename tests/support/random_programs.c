@@ -100,17 +100,22 @@ void begin(struct experiment *experiment, int seed)
     choose_device(experiment);
 }
 
+void add_random_call(struct experiment *experiment, struct call call)
+{
+    struct trace *trace = &experiment->trace;
+    ck_assert(trace_add_call(trace, &call, &experiment->error));
+    uint32_t last = (uint32_t)trace->count - 1;
+    if (last && one_in(experiment, 8))
+        ck_assert(trace_add_dependency(trace, last, between(experiment, 0, last - 1), &experiment->error));
+}
+
 void run_random(struct experiment *experiment, int seed)
 {
     begin(experiment, seed);
     experiment->two_threads = seed % 3 == 2;
     struct trace *trace = &experiment->trace;
     for (uint32_t count = between(experiment, 1, 24), streams = between(experiment, 1, 6); trace->count < count;) {
-        struct call call = choose_call(experiment, streams);
-        ck_assert(trace_add_call(trace, &call, &experiment->error));
-        uint32_t last = (uint32_t)trace->count - 1;
-        if (last && one_in(experiment, 8))
-            ck_assert(trace_add_dependency(trace, last, between(experiment, 0, last - 1), &experiment->error));
+        add_random_call(experiment, choose_call(experiment, streams));
     }
     ck_assert(trace_finish(trace, &experiment->error));
     choose_what_if(experiment);

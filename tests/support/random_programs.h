@@ -25,6 +25,8 @@ bool one_in(struct experiment *experiment, uint32_t chances);
 /* An experiment's steps: choose its device, add calls to its trace, predict, and free it. */
 void begin(struct experiment *experiment, int seed);
 struct call choose_call(struct experiment *experiment, uint32_t streams);
+/* Now and then the call also waits for an earlier one. */
+void add_random_call(struct experiment *experiment, struct call call);
 void predict_program(struct experiment *experiment);
 void finish(struct experiment *experiment);
 

@@ -16,10 +16,7 @@ static void run_rounds(struct experiment *experiment, int seed, bool timed)
         struct call call = choose_call(experiment, streams);
         if (trace->count && one_in(experiment, 8)) call = call_new(CALL_DEVICE_SYNC);
         if (timed) call.issue_ns = now_ns, call.api_ns = 2000;
-        ck_assert(trace_add_call(trace, &call, &experiment->error));
-        uint32_t last = (uint32_t)trace->count - 1;
-        if (last && one_in(experiment, 8))
-            ck_assert(trace_add_dependency(trace, last, between(experiment, 0, last - 1), &experiment->error));
+        add_random_call(experiment, call);
     }
     ck_assert(trace_finish(trace, &experiment->error));
     predict_program(experiment);
