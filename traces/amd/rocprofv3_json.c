@@ -102,7 +102,7 @@ static bool is_text(struct span span, const char *text)
 }
 
 /* Versions differ in whether they wrap a dispatch's figures in these keys, so they leave no mark either. */
-static void on_key(void *context, struct span key)
+static bool on_key(void *context, struct span key)
 {
     struct reader *reader = context;
     size_t length = reader->path_at[reader->json.depth];
@@ -113,6 +113,7 @@ static void on_key(void *context, struct span key)
         length += kept;
     }
     reader->path[reader->path_length = length] = '\0';
+    return true;
 }
 
 static const char *path_in_record(const struct reader *reader)

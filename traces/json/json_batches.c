@@ -1,6 +1,7 @@
 #include "traces/json/json_batches.h"
 
 #include "model/base/array.h"
+#include "model/base/limits.h"
 #include "model/base/parallel.h"
 
 #include <stdlib.h>
@@ -8,13 +9,18 @@
 
 /* How much of the text between two records, up to the second one's first colon, is searched for. */
 enum { MOST_SEAM_BYTES = 64 };
+/* Records lie at most two levels down. One that may nest too deeply is left to the main parser. */
+enum { MOST_RECORD_DEPTH = MAX_JSON_DEPTH - 2 };
+
+_Static_assert(2 * JSON_BATCH_BYTES <= MAX_FIELD_BYTES, "no value in a batch is too long");
 
 struct recorder {
     struct json_batch batch; /* a copy, so that no other thread shares its cache lines */
     struct span head;
     yajl_handle parser;
-    int depth;          /* 0 between records */
-    size_t whole_count; /* the tokens of the records that have ended */
+    int depth;                        /* 0 between records */
+    size_t opened[MOST_RECORD_DEPTH]; /* by depth: the token that did */
+    size_t whole_count;               /* the tokens of the records that have ended */
 };
 
 static bool add_token(struct recorder *recorder, struct json_token token)
@@ -30,18 +36,24 @@ static uint32_t position(const struct recorder *recorder)
     return (uint32_t)(recorder->batch.begin + yajl_get_bytes_consumed(recorder->parser));
 }
 
-static inline bool add_text(struct recorder *recorder, enum json_token_kind kind, const char *text, size_t length)
+__attribute__((noinline)) static bool add_copy(struct recorder *recorder, enum json_token_kind kind, struct span text)
 {
     struct json_batch *batch = &recorder->batch;
+    if (!ARRAY_RESERVE(batch->copies, batch->copy_capacity, batch->copy_count + 1) ||
+        !ARRAY_RESERVE(batch->bytes, batch->byte_capacity, batch->byte_count + text.length + 1))
+        return false;
+    batch->copies[batch->copy_count] = (struct json_copy){(uint32_t)batch->byte_count, position(recorder)};
+    memcpy(batch->bytes + batch->byte_count, text.text, text.length);
+    batch->byte_count += text.length;
+    return add_token(recorder,
+                     (struct json_token){(uint32_t)batch->copy_count++, text.length & 0xFFFFFFF, kind & 7, true});
+}
+
+static inline bool add_text(struct recorder *recorder, enum json_token_kind kind, const char *text, size_t length)
+{
     size_t at = (uintptr_t)text - (uintptr_t)recorder->head.text;
-    bool is_copied = at >= recorder->head.length;
-    if (is_copied) {
-        if (!ARRAY_RESERVE(batch->copies, batch->copies_capacity, batch->copied + length + 1)) return false;
-        memcpy(batch->copies + batch->copied, text, length);
-        batch->copied += length;
-        at = position(recorder);
-    }
-    return add_token(recorder, (struct json_token){(uint32_t)at, length & 0xFFFFFFF, kind & 7, is_copied});
+    if (at >= recorder->head.length) return add_copy(recorder, kind, (struct span){text, length});
+    return add_token(recorder, (struct json_token){(uint32_t)at, length & 0xFFFFFFF, kind & 7, false});
 }
 
 static int on_number(void *context, const char *text, size_t length)
@@ -70,26 +82,32 @@ static int on_key(void *context, const unsigned char *text, size_t length)
     return add_text(context, TOKEN_KEY, (const char *)text, length);
 }
 
+static inline bool add_opening(struct recorder *recorder, enum json_token_kind kind)
+{
+    if (recorder->depth == MOST_RECORD_DEPTH) return false;
+    recorder->opened[recorder->depth++] = recorder->batch.count;
+    return add_token(recorder, (struct json_token){position(recorder), .kind = kind & 7});
+}
+
 static int on_open_object(void *context)
 {
-    struct recorder *recorder = context;
-    recorder->depth++;
-    return add_token(recorder, (struct json_token){position(recorder), .kind = TOKEN_OPEN_OBJECT});
+    return add_opening(context, TOKEN_OPEN_OBJECT);
 }
 
 static int on_open_array(void *context)
 {
-    struct recorder *recorder = context;
-    recorder->depth++;
-    return add_token(recorder, (struct json_token){position(recorder), .kind = TOKEN_OPEN_ARRAY});
+    return add_opening(context, TOKEN_OPEN_ARRAY);
 }
 
 static int on_close(void *context)
 {
     struct recorder *recorder = context;
+    struct json_batch *batch = &recorder->batch;
     uint32_t end = position(recorder);
-    if (recorder->depth-- == 0 || !add_token(recorder, (struct json_token){end, .kind = TOKEN_CLOSE})) return false;
-    if (recorder->depth == 0) recorder->whole_count = recorder->batch.count, recorder->batch.end = end;
+    if (recorder->depth == 0 || !add_token(recorder, (struct json_token){end, .kind = TOKEN_CLOSE})) return false;
+    size_t opening = recorder->opened[--recorder->depth];
+    batch->tokens[opening].length = (batch->count - opening) & 0xFFFFFFF;
+    if (recorder->depth == 0) recorder->whole_count = batch->count, batch->end = end;
     return true;
 }
 
@@ -114,7 +132,7 @@ static void parse_batch(struct json_batch *batch, struct span head, size_t end)
     bool ready =
         recorder.parser && yajl_config(recorder.parser, yajl_dont_validate_strings, 1) &&
         yajl_parse(recorder.parser, (const unsigned char *)AFTER_A_RECORD, strlen(AFTER_A_RECORD)) == yajl_status_ok;
-    recorder.batch.count = recorder.batch.copied = 0;
+    recorder.whole_count = recorder.batch.count = recorder.batch.copy_count = recorder.batch.byte_count = 0;
     recorder.batch.end = batch->begin;
     recorder.depth = 0;
     if (ready) yajl_parse(recorder.parser, (const unsigned char *)head.text + batch->begin, end - batch->begin);
@@ -188,5 +206,6 @@ void json_batches_free(struct json_batches *batches)
     for (size_t i = 0; i < MOST_JSON_BATCHES; i++) {
         free(batches->items[i].tokens);
         free(batches->items[i].copies);
+        free(batches->items[i].bytes);
     }
 }

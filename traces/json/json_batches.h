@@ -11,9 +11,15 @@ enum { JSON_BATCH_BYTES = 1 << 17, MOST_JSON_BATCHES = 16 };
 enum json_token_kind { TOKEN_KEY, TOKEN_VALUE, TOKEN_OPEN_OBJECT, TOKEN_OPEN_ARRAY, TOKEN_CLOSE };
 
 struct json_token {
-    uint32_t at; /* in the input's head: where its text begins, or else where the token ends */
-    unsigned length : 28, kind : 3;
-    bool is_copied : 1; /* its text differs from the file's, and comes next in the batch's `copies` */
+    uint32_t at;          /* in the input's head: where its text begins, or else where the token ends */
+    unsigned length : 28; /* of its text; or the tokens of the object or array that it opens, itself included */
+    unsigned kind : 3;
+    bool is_copied : 1; /* its text differs from the file's, and `at` is its place in the batch's `copies` */
+};
+
+struct json_copy {
+    uint32_t at;  /* in the batch's `bytes` */
+    uint32_t end; /* of its token, in the head */
 };
 
 /* The whole records that follow one another from `begin`. */
@@ -21,8 +27,10 @@ struct json_batch {
     size_t begin, end; /* in the head; `end` is that of the last of them */
     struct json_token *tokens;
     size_t count, capacity;
-    char *copies;
-    size_t copied, copies_capacity;
+    struct json_copy *copies;
+    size_t copy_count, copy_capacity;
+    char *bytes;
+    size_t byte_count, byte_capacity;
 };
 
 /* Start from {0}. It keeps its memory from one use to the next. */

@@ -243,27 +243,39 @@ static bool read_more(struct json_in *json)
     return input_extend_head(json->input);
 }
 
-static bool take_token(struct json_in *json, enum json_token_kind kind, struct span text)
+/* Returns the token that follows the value which begins at this one. */
+static const struct json_token *pass_over(const struct json_token *token)
 {
-    if (kind == TOKEN_KEY) return on_key(json, (const unsigned char *)text.text, text.length);
-    if (kind == TOKEN_VALUE) return on_number(json, text.text, text.length);
-    return kind == TOKEN_CLOSE ? on_close(json) : on_open(json, kind == TOKEN_OPEN_OBJECT);
+    return token + (token->kind == TOKEN_VALUE ? 1 : token->length);
+}
+
+/* Returns the next token to take, or NULL on failure. A batch has no value that is too long, and no key of the
+ * outermost object. */
+static const struct json_token *take_token(struct json_in *json, const struct json_token *token, struct span text)
+{
+    if (token->kind == TOKEN_KEY) return json->handlers->key(json->context, text) ? token + 1 : pass_over(token + 1);
+    bool ok = token->kind == TOKEN_VALUE   ? json->handlers->value(json->context, text)
+              : token->kind == TOKEN_CLOSE ? on_close(json)
+                                           : on_open(json, token->kind == TOKEN_OPEN_OBJECT);
+    return ok ? token + 1 : NULL;
 }
 
 /* The main parser does not see these records. It stands between two records before them, and so it does after them. */
 static bool take_batch(void *context, const struct json_batch *batch)
 {
     struct json_in *json = context;
-    const char *head = input_head(json->input).text, *copy = batch->copies;
-    for (const struct json_token *token = batch->tokens; token < batch->tokens + batch->count; token++) {
-        struct span text = {token->is_copied ? copy : head + token->at, token->length};
-        if (token->is_copied) copy += token->length;
-        json->fed = token->at;
-        if (take_token(json, token->kind, text)) continue;
+    const char *head = input_head(json->input).text;
+    for (const struct json_token *token = batch->tokens, *end = token + batch->count; token < end;) {
+        const struct json_copy *copy = token->is_copied ? &batch->copies[token->at] : NULL;
+        json->fed = copy ? copy->end : token->at;
+        token =
+            take_token(json, token, (struct span){copy ? batch->bytes + copy->at : head + token->at, token->length});
+        if (token) continue;
         json->input->line = line_at(json, json->fed);
         return false;
     }
     json->fed = json->record_end = batch->end;
+    json->bytes_since_token = 0;
     return true;
 }
 

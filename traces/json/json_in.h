@@ -9,7 +9,8 @@
 struct json_handlers {
     bool (*open)(void *context, bool is_object);
     bool (*close)(void *context);
-    void (*key)(void *context, struct span key);
+    /* False if the reader has no use for the member's value, which it then may or may not get. */
+    bool (*key)(void *context, struct span key);
     /* A string's content, or a number or a truth value as written; empty for null. */
     bool (*value)(void *context, struct span text);
     /* With these keys, which are as for json_mend(), strings that were not escaped are mended. The handlers then get

@@ -80,11 +80,12 @@ static bool in_operands(const struct reader *reader)
     return reader->keys[IN_NODE] == FIELD_INPUTS || reader->keys[IN_NODE] == FIELD_OUTPUTS;
 }
 
-static void on_key(void *context, struct span key)
+static bool on_key(void *context, struct span key)
 {
     struct reader *reader = context;
     if (reader->json.depth <= IN_ATTRIBUTE) reader->keys[reader->json.depth] = field_named(key);
     reader->is_profile |= reader->keys[IN_FILE] == FIELD_EVENTS;
+    return true;
 }
 
 /* A node whose name had to be mended comes a second time, so this also drops the tensors of the first attempt. */

@@ -7,7 +7,7 @@
 
 bool merged_ranks_label(struct merged_ranks *ranks, struct span process, text_id *label, struct error *error)
 {
-    const char *end = span_starts(process, "[") ? span_find(process, "] ") : NULL;
+    const char *end = process.length && process.text[0] == '[' ? span_find(process, "] ") : NULL;
     *label = 0;
     if (!end) return true;
     if (!texts_add(&ranks->labels, process.text, (size_t)(end - process.text), label)) return fail_memory(error);

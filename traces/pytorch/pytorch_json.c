@@ -4,6 +4,7 @@
 #include "model/trace/collectives.h"
 #include "traces/format.h"
 #include "traces/io/number.h"
+#include "traces/io/words.h"
 #include "traces/json/json_in.h"
 #include "traces/look_alikes.h"
 #include "traces/pytorch/kineto.h"
@@ -13,18 +14,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-struct word {
-    const char *text;
-    size_t length;
-    int meaning;
-};
-
-#define WORD(text, meaning)                                                                                            \
-    {                                                                                                                  \
-        text, sizeof(text) - 1, meaning                                                                                \
-    }
-#define LOOK_UP(words, span, otherwise) look_up(words, COUNT_OF(words), span, otherwise)
 
 static const struct word CATEGORIES[] = {
     WORD("cpu_op", CATEGORY_OPERATOR),
@@ -112,8 +101,6 @@ enum section { SECTION_OTHER, SECTION_EVENTS, SECTION_GPUS, SECTION_JOB };
 static const struct word SECTIONS[] = {WORD("traceEvents", SECTION_EVENTS), WORD("deviceProperties", SECTION_GPUS),
                                        WORD("computeProperties", SECTION_GPUS), WORD("distributedInfo", SECTION_JOB)};
 
-enum { HINT_COUNT = 256 };
-
 struct reader {
     struct json_in json;
     struct kineto kineto;
@@ -123,8 +110,9 @@ struct reader {
     bool wanted;    /* inside one of them, which may still prove useful */
     bool in_args, bad_time, is_instant;
     bool has_events, from_pytorch, from_xla;
-    int key, side; /* the meaning of the latest key, and the place in its array */
-    const char *key_text, *bad_key;
+    const struct word *key; /* the latest */
+    int side;               /* the place in its array */
+    const char *bad_key;
     struct event event;
     char *name;
     size_t name_capacity;
@@ -132,39 +120,10 @@ struct reader {
     int64_t group_ranks[2]; /* the first two of the event's process group */
     size_t group_rank_count;
     int *file_figure; /* where the value at hand goes, if it is about the whole file */
-    /* By a hash of a key: the first word of its table that it can be. */
-    uint8_t event_hints[HINT_COUNT], argument_hints[HINT_COUNT];
+    struct word_index event_keys, argument_keys;
 };
 
-static const struct word *look_up(const struct word *words, size_t count, struct span span,
-                                  const struct word *otherwise)
-{
-    for (const struct word *word = words; word < words + count; word++)
-        if (word->length == span.length && word->text[0] == span.text[0] &&
-            memcmp(word->text, span.text, span.length) == 0)
-            return word;
-    return otherwise;
-}
-
 static const struct word UNKNOWN_KEY = WORD("", KEY_OTHER), UNKNOWN_WORD = WORD("", 0);
-
-static size_t hint_of(const char *text, size_t length)
-{
-    return length ? (length * 8 + (unsigned char)text[0] + 2 * (size_t)(unsigned char)text[length - 1]) % HINT_COUNT
-                  : 0;
-}
-
-static void find_hints(uint8_t hints[HINT_COUNT], const struct word *words, size_t count)
-{
-    memset(hints, (int)count, HINT_COUNT);
-    for (size_t i = count; i-- > 0;) hints[hint_of(words[i].text, words[i].length)] = (uint8_t)i;
-}
-
-static const struct word *look_up_key(const uint8_t *hints, const struct word *words, size_t count, struct span key)
-{
-    size_t first = hints[hint_of(key.text, key.length)];
-    return look_up(words + first, count - first, key, &UNKNOWN_KEY);
-}
 
 /* Most operators launch nothing, and their inputs are not worth reading. The name may be still to come. */
 static bool wants_operands(struct reader *reader)
@@ -175,38 +134,51 @@ static bool wants_operands(struct reader *reader)
            kineto_find_operator(&reader->kineto, event->name);
 }
 
-static void on_key(void *context, struct span text)
+/* A key outside the events and the GPUs' records. */
+__attribute__((noinline)) static void take_outer_key(struct reader *reader, struct span text)
 {
-    struct reader *reader = context;
-    if (!reader->from_pytorch) reader->from_xla |= is_xla_mark(text);
+    struct trace *trace = reader->kineto.trace;
     if (reader->json.depth == 1) {
         reader->section = (enum section)LOOK_UP(SECTIONS, text, &UNKNOWN_WORD)->meaning;
         reader->from_pytorch |= reader->section == SECTION_GPUS || span_is(text, "schemaVersion");
-    }
-    struct file_facts *file = &reader->kineto.trace->file;
-    reader->file_figure = reader->json.depth != 1          ? NULL
-                          : span_is(text, "with_stack")    ? &file->with_stack
-                          : span_is(text, "record_shapes") ? &file->with_shapes
-                                                           : NULL;
-    if (reader->section == SECTION_JOB && reader->json.depth == 2)
-        reader->file_figure = span_is(text, "rank")         ? &reader->kineto.trace->rank
-                              : span_is(text, "world_size") ? &reader->kineto.trace->world_size
+        reader->file_figure = span_is(text, "with_stack")      ? &trace->file.with_stack
+                              : span_is(text, "record_shapes") ? &trace->file.with_shapes
+                                                               : NULL;
+    } else if (reader->section == SECTION_JOB) {
+        reader->file_figure = span_is(text, "rank")         ? &trace->rank
+                              : span_is(text, "world_size") ? &trace->world_size
                                                             : NULL;
-    if (!reader->wanted) return;
-    int level = reader->json.depth - reader->item_depth;
-    const struct word *key = &UNKNOWN_KEY;
-    if (level == 0) {
-        key = reader->section == SECTION_EVENTS
-                  ? look_up_key(reader->event_hints, EVENT_KEYS, COUNT_OF(EVENT_KEYS), text)
-                  : LOOK_UP(GPU_KEYS, text, key);
-        reader->in_args = key->meaning == KEY_ARGS;
-    } else if (level == 1 && reader->in_args) {
-        key = look_up_key(reader->argument_hints, ARGUMENT_KEYS, COUNT_OF(ARGUMENT_KEYS), text);
-        if (key->meaning <= KEY_OPERANDS && !wants_operands(reader)) key = &UNKNOWN_KEY;
     }
-    reader->key = key->meaning;
-    reader->key_text = key->text;
+}
+
+static const struct word *find_key(struct reader *reader, struct span text)
+{
+    int level = reader->json.depth - reader->item_depth;
+    if (level == 0) {
+        const struct word *key = reader->section == SECTION_EVENTS
+                                     ? word_index_find(&reader->event_keys, text, &UNKNOWN_KEY)
+                                     : LOOK_UP(GPU_KEYS, text, &UNKNOWN_KEY);
+        reader->in_args = key->meaning == KEY_ARGS;
+        return key;
+    }
+    const struct word *key =
+        level == 1 && reader->in_args ? word_index_find(&reader->argument_keys, text, &UNKNOWN_KEY) : &UNKNOWN_KEY;
+    return key->meaning > KEY_OPERANDS || wants_operands(reader) ? key : &UNKNOWN_KEY;
+}
+
+/* Until the file is known to be PyTorch's, any text may show whose it is. */
+static bool on_key(void *context, struct span text)
+{
+    struct reader *reader = context;
+    if (!reader->from_pytorch) reader->from_xla |= is_xla_mark(text);
+    reader->file_figure = NULL;
+    if (reader->json.depth < reader->item_depth) {
+        take_outer_key(reader, text);
+        return true;
+    }
+    reader->key = reader->wanted ? find_key(reader, text) : &UNKNOWN_KEY;
     reader->side = 0;
+    return reader->key != &UNKNOWN_KEY || !reader->from_pytorch;
 }
 
 /* A process or thread may be given as a label: "stream 7" counts as 7, and any other as a hash of its text. */
@@ -223,7 +195,7 @@ static int64_t number_of_label(struct span text)
 
 static void take_number(struct reader *reader, struct span text)
 {
-    int number = reader->key;
+    int number = reader->key->meaning;
     if (number == EVENT_GRID || number == EVENT_BLOCK) {
         if (reader->side == 3) return;
         number += reader->side++;
@@ -232,7 +204,7 @@ static void take_number(struct reader *reader, struct span text)
     int64_t *value = &reader->event.numbers[number];
     if (!number_read(text, number <= EVENT_DURATION_NS ? 1000 : 1, value)) {
         if (number != EVENT_PID && number != EVENT_TID) {
-            if (!reader->bad_key || number <= EVENT_DURATION_NS) reader->bad_key = reader->key_text;
+            if (!reader->bad_key || number <= EVENT_DURATION_NS) reader->bad_key = reader->key->text;
             reader->bad_time |= number <= EVENT_DURATION_NS;
             return;
         }
@@ -243,7 +215,7 @@ static void take_number(struct reader *reader, struct span text)
 
 static enum operand_list list_at_hand(const struct reader *reader)
 {
-    return (enum operand_list)(KEY_OPERANDS - reader->key);
+    return (enum operand_list)(KEY_OPERANDS - reader->key->meaning);
 }
 
 /* 0 for an argument's own array, which lies in `args`, in the event. */
@@ -294,34 +266,34 @@ static bool take_collective_text(struct reader *reader, struct span text)
     struct event *event = &reader->event;
     char name[64];
     snprintf(name, sizeof name, "%.*s", SPAN_QUOTED(text));
-    if (reader->key == KEY_COLLECTIVE) event->collective.kind = (uint8_t)collective_kind_in(name);
-    event->labelled_collective |= reader->key == KEY_COLLECTIVE && text.length;
-    if (reader->key == KEY_GROUP_RANKS) take_group_ranks(reader, text);
-    if (reader->key == KEY_ELEMENT_TYPE) event->element_bytes = bytes_of_type(text);
-    return reader->key != KEY_GROUP ||
+    if (reader->key->meaning == KEY_COLLECTIVE) event->collective.kind = (uint8_t)collective_kind_in(name);
+    event->labelled_collective |= reader->key->meaning == KEY_COLLECTIVE && text.length;
+    if (reader->key->meaning == KEY_GROUP_RANKS) take_group_ranks(reader, text);
+    if (reader->key->meaning == KEY_ELEMENT_TYPE) event->element_bytes = bytes_of_type(text);
+    return reader->key->meaning != KEY_GROUP ||
            trace_add_text(reader->kineto.trace, text.text, text.length, &event->collective.group, reader->error);
 }
 
 static bool take_event_value(struct reader *reader, struct span text)
 {
     struct event *event = &reader->event;
-    if (reader->key >= 0) {
+    if (reader->key->meaning >= 0) {
         take_number(reader, text);
-        if (reader->key == EVENT_PID)
+        if (reader->key->meaning == EVENT_PID)
             return merged_ranks_label(&reader->kineto.merged, text, &event->rank_label, reader->error);
-    } else if (reader->key <= KEY_OPERANDS) {
+    } else if (reader->key->meaning <= KEY_OPERANDS) {
         operands_take(&event->operands, list_at_hand(reader), depth_in_argument(reader), text);
-    } else if (reader->key <= KEY_COLLECTIVE) {
+    } else if (reader->key->meaning <= KEY_COLLECTIVE) {
         return take_collective_text(reader, text);
-    } else if (reader->key == KEY_PHASE) {
+    } else if (reader->key->meaning == KEY_PHASE) {
         reader->is_instant = text.length == 1 && text.text[0] == 'i';
         reader->wanted = reader->is_instant || (text.length == 1 && text.text[0] == 'X');
-    } else if (reader->key == KEY_CATEGORY) {
+    } else if (reader->key->meaning == KEY_CATEGORY) {
         event->category = (enum category)LOOK_UP(CATEGORIES, text, &UNKNOWN_WORD)->meaning;
         reader->from_pytorch |= event->category != CATEGORY_OTHER;
         reader->wanted = event->category != CATEGORY_OTHER &&
                          (event->category < CATEGORY_OPERATOR || reader->kineto.input->options->ranges);
-    } else if (reader->key == KEY_NAME) {
+    } else if (reader->key->meaning == KEY_NAME) {
         if (!ARRAY_RESERVE(reader->name, reader->name_capacity, text.length + 1)) return fail_memory(reader->error);
         event->name = (struct span){memcpy(reader->name, text.text, text.length), text.length};
     }
@@ -331,19 +303,19 @@ static bool take_event_value(struct reader *reader, struct span text)
 static bool take_gpu_value(struct reader *reader, struct span text)
 {
     struct gpu_record *gpu = &reader->gpu;
-    if (reader->key == KEY_NAME)
+    if (reader->key->meaning == KEY_NAME)
         return trace_add_text(reader->kineto.trace, text.text, text.length, &gpu->name, reader->error);
-    if (reader->key == KEY_ARCHITECTURE) {
+    if (reader->key->meaning == KEY_ARCHITECTURE) {
         const char *features = span_find(text, ":"); /* as in "gfx90a:sramecc+:xnack-" */
         if (features) text = span_between(text.text, features);
         return trace_add_text(reader->kineto.trace, text.text, text.length, &gpu->amd_architecture, reader->error);
     }
     int64_t value;
     if (!number_read(text, 1, &value) || value < 0) return true;
-    if (reader->key == (int)offsetof(struct gpu_record, memory.capacity_bytes))
+    if (reader->key->meaning == (int)offsetof(struct gpu_record, memory.capacity_bytes))
         gpu->memory.capacity_bytes = MIN(value, MAX_COPY_BYTES);
     else if (value <= INT_MAX)
-        *(int *)((char *)gpu + reader->key) = (int)value;
+        *(int *)((char *)gpu + reader->key->meaning) = (int)value;
     return true;
 }
 
@@ -354,7 +326,7 @@ static bool on_value(void *context, struct span text)
     if (!reader->from_pytorch) reader->from_xla |= is_xla_mark(text);
     if (reader->file_figure && number_read(text, 1, &figure) && figure >= 0 && figure < INT_MAX)
         *reader->file_figure = (int)figure;
-    if (!reader->wanted || reader->key == KEY_OTHER) return true;
+    if (!reader->wanted || reader->key == &UNKNOWN_KEY) return true;
     return reader->section == SECTION_EVENTS ? take_event_value(reader, text) : take_gpu_value(reader, text);
 }
 
@@ -379,10 +351,10 @@ static bool on_open(void *context, bool is_object)
         reader->event.labelled_collective = false;
         reader->event.rank_label = 0;
         reader->group_rank_count = 0;
-        reader->key = KEY_OTHER;
+        reader->key = &UNKNOWN_KEY;
         operands_reset(&reader->event.operands);
         if (reader->section == SECTION_GPUS) reader->gpu = (struct gpu_record){.id = (int)reader->kineto.listed_count};
-    } else if (reader->wanted && reader->key <= KEY_OPERANDS && !is_object) {
+    } else if (reader->wanted && reader->key->meaning <= KEY_OPERANDS && !is_object) {
         operands_open(&reader->event.operands, list_at_hand(reader), depth_in_argument(reader));
     }
     return true;
@@ -442,8 +414,8 @@ static bool read_pytorch(struct input *input, struct trace *trace, struct error 
     static const char *const LANDMARKS[] = {"ph", "cat", "pid", "tid", "ts", "dur", "traceEvents", NULL};
     static const struct json_handlers HANDLERS = {on_open, on_close, on_key, on_value, LANDMARKS};
     struct reader reader = {.kineto = {.input = input, .trace = trace, .join = {.trace = trace}}, .error = error};
-    find_hints(reader.event_hints, EVENT_KEYS, COUNT_OF(EVENT_KEYS));
-    find_hints(reader.argument_hints, ARGUMENT_KEYS, COUNT_OF(ARGUMENT_KEYS));
+    word_index_init(&reader.event_keys, EVENT_KEYS, COUNT_OF(EVENT_KEYS));
+    word_index_init(&reader.argument_keys, ARGUMENT_KEYS, COUNT_OF(ARGUMENT_KEYS));
     bool ok = json_read(&reader.json, input, &HANDLERS, &reader) && check_origin(&reader) &&
               (is_all_left_out(&reader) || kineto_finish(&reader.kineto, error));
     if (reader.json.mended_count)

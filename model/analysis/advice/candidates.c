@@ -232,7 +232,7 @@ static void add_hotspots(const struct lister *lister, size_t most_of_each)
     size_t taken[2] = {0};
     for (const struct hotspot *row = hotspots->rows; row < hotspots->rows + hotspots->count; row++) {
         bool on_host = row->kind == PLACE_HOST;
-        if (row->critical_ns < lister->path->steady_ns / 50 || taken[on_host]++ >= most_of_each) continue;
+        if (taken[on_host]++ >= most_of_each) continue;
         char name[80];
         struct candidate *candidate =
             candidate_add(lister->candidates, on_host ? FAMILY_HOST : FAMILY_CALL, "", CONDITIONS[row->kind]);
@@ -250,7 +250,8 @@ bool list_candidates(struct candidates *candidates, const struct prediction *pre
     struct lister lister = {candidates, prediction, path, find_obstacles(prediction)};
     size_t most = prediction->workload->count < LONG_TRACE_CALLS ? 3 : 1;
     candidates->count = 0;
-    if (!hotspots_list(&candidates->hotspots, prediction, path, HOTSPOTS_LISTED, error)) return false;
+    if (!hotspots_list(&candidates->hotspots, prediction, path, HOTSPOTS_LISTED, path->steady_ns / 50, error))
+        return false;
     if (!add_framework_candidates(candidates, prediction)) return fail_memory(error);
     add_host_changes(&lister);
     add_queue_changes(&lister);

@@ -130,7 +130,7 @@ static bool keep_rows(struct hotspots *hotspots, size_t count, size_t most, cons
 }
 
 bool hotspots_list(struct hotspots *hotspots, const struct prediction *prediction, const struct critical_path *path,
-                   size_t most, struct error *error)
+                   size_t most, int64_t least_critical_ns, struct error *error)
 {
     *hotspots = (struct hotspots){0};
     struct places *places = &hotspots->places;
@@ -140,7 +140,7 @@ bool hotspots_list(struct hotspots *hotspots, const struct prediction *predictio
     if (!rows || places->out_of_memory) return fail_memory(error);
     size_t count = 0;
     for (const struct place *place = places->items; place < places->items + places->count; place++) {
-        if (place->kind == PLACE_OTHER) continue;
+        if (place->kind == PLACE_OTHER || place->ns[ON_PATH] < least_critical_ns) continue;
         rows[count] = (struct hotspot){place->name,       place->source,      place->kind,
                                        place->ns[IN_ALL], place->ns[ON_PATH], .selector = NULL};
         for (size_t i = 0; i < CURVE_POINTS; i++) rows[count].gains_ns[i] = NO_TIME;
@@ -195,7 +195,7 @@ bool hotspots_rank(struct hotspots *hotspots, const struct prediction *predictio
 {
     static const size_t FOR_ALL[] = {CURVE_TWICE, CURVE_FREE}, FOR_CURVES[] = {0, 1, 3, 4};
     size_t most = MIN(MAX(CALLS_SIMULATED / prediction->workload->count, FEWEST_ROWS), MOST_ROWS);
-    if (!hotspots_list(hotspots, prediction, path, most, error)) return false;
+    if (!hotspots_list(hotspots, prediction, path, most, INT64_MIN, error)) return false;
     struct trials trials = {hotspots->rows, prediction, FOR_ALL, COUNT_OF(FOR_ALL), .failed = false};
     if (!known_run_init(&trials.present, prediction->workload, &prediction->schedule, error)) return false;
     parallel_for(hotspots->count * trials.point_count, run_trial, &trials, progress);

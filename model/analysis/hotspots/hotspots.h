@@ -26,16 +26,17 @@ struct hotspots {
     struct places places;
 };
 
-/* Lists the `most` likeliest candidates, without simulating them. Free the list whatever the result. */
+/* Lists the `most` likeliest candidates of those with so much time on the critical path, without simulating them. Free
+ * the list whatever the result. */
 bool hotspots_list(struct hotspots *hotspots, const struct prediction *prediction, const struct critical_path *path,
-                   size_t most, struct error *error);
+                   size_t most, int64_t least_critical_ns, struct error *error);
 
 /* Lists as many as the trace's length allows, simulates them, and sorts them by gain. The first `curves` get every
  * point. */
 bool hotspots_rank(struct hotspots *hotspots, const struct prediction *prediction, const struct critical_path *path,
                    size_t curves, struct progress_hook progress, struct error *error);
 
-/* The edit that makes a row this much  faster. It points into the row. */
+/* The edit that makes a row this much faster. It points into the row. */
 struct edit hotspot_edit(const struct hotspot *hotspot, double factor);
 
 const char *place_kind_name(enum place_kind kind);

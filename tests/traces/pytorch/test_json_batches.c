@@ -1,5 +1,6 @@
 /* A long JSON file is read on several threads just as it is on one. */
 #include "model/base/array.h"
+#include "model/base/limits.h"
 #include "model/base/parallel.h"
 #include "tests/support/reading.h"
 #include "traces/read.h"
@@ -19,6 +20,7 @@ static const struct oddity {
     {"a\nb", "", true},
     {"plain", ", \"inner\": [{\"a\": 1},\n{\"ph\": \"X\"},\n{\"ph\": \"X\"}]", true},
     {"plain", "}, 5, [], {\"b\": 1", true},
+    {"plain", ", \"unused\": {\"dur\": \"\\u00e9\", \"args\": [[], {\"ts\": null}]}, \"dur\": 9", true},
     {"plain", ", \"dur\": \"long\"", false},
     {"plain", ", ]", false},
 };
@@ -91,6 +93,17 @@ START_TEST(records_longer_than_a_batch_are_read_alike)
 }
 END_TEST
 
+/* The file's object, its array and the event are three levels. */
+START_TEST(the_limit_on_nesting_holds_in_a_member_that_is_passed_over)
+{
+    char opened[MAX_JSON_DEPTH] = {0}, closed[MAX_JSON_DEPTH] = {0};
+    memset(opened, '[', MAX_JSON_DEPTH - 3 + (size_t)_i);
+    memset(closed, ']', MAX_JSON_DEPTH - 3 + (size_t)_i);
+    const char *tail = text_of(", \"unused\": %s%s", opened, closed);
+    compare_readings(write_events((struct oddity){"plain", tail, !_i}, false, false), !_i);
+}
+END_TEST
+
 START_TEST(utf16_is_read_alike)
 {
     const char *path = scratch_path("wide.json"), *narrow = write_events(ODDITIES[1], false, false);
@@ -113,6 +126,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, several_threads_read_what_one_does, 0, 2 * COUNT_OF(ODDITIES));
     tcase_add_loop_test(tests, records_longer_than_a_batch_are_read_alike, 0, 2);
+    tcase_add_loop_test(tests, the_limit_on_nesting_holds_in_a_member_that_is_passed_over, 0, 2);
     tcase_add_test(tests, utf16_is_read_alike);
     tcase_add_loop_test(tests, a_compressed_file_that_is_cut_short_or_damaged_is_refused_alike, 0, 2);
 }
