@@ -33,10 +33,20 @@ bool sweep_begin(struct sweep *sweep, const struct what_if *what_if, const struc
     return true;
 }
 
+struct surveyed_program {
+    const struct program *program;
+    struct move_survey kernels;
+    struct sweep_device *devices;
+};
+
 /* The gravest only, since the column is narrow. Matrix kernels come from libraries, which do re-tile them. */
-static void find_caveat(const struct program *program, const struct move_survey *kernels, struct sweep_device *device)
+static void find_caveat(void *context, size_t index)
 {
-    struct move_survey survey = survey_target(*kernels, &program->recovered, &program->recorded_on, &device->ready);
+    const struct surveyed_program *surveyed = context;
+    const struct program *program = surveyed->program;
+    struct sweep_device *device = &surveyed->devices[index];
+    struct move_survey survey =
+        survey_target(surveyed->kernels, &program->recovered, &program->recorded_on, &device->ready);
     struct short_text *caveat = &device->caveat;
     if (device->target.stands_in)
         *caveat = (struct short_text){"kernels keep their recorded times"};
@@ -52,11 +62,12 @@ static void find_caveat(const struct program *program, const struct move_survey 
 static void survey_devices(struct sweep *sweep, const struct job *job, size_t first, size_t end, bool *noted)
 {
     for (const struct program *program = job->programs; program < job->programs + job->program_count; program++) {
-        struct move_survey kernels = survey_kernels(&program->recovered, &program->recorded_on);
+        struct surveyed_program surveyed = {program, survey_kernels(&program->recovered, &program->recorded_on),
+                                            sweep->devices + first};
+        parallel_for(end - first, find_caveat, &surveyed, (struct progress_hook){0});
         for (struct sweep_device *device = sweep->devices + first; device < sweep->devices + end; device++) {
-            find_caveat(program, &kernels, device);
             if (*noted || device_same_model(&program->recorded_on, &device->ready)) continue;
-            note_other_gpu(&sweep->notes, &kernels, &program->recorded_on);
+            note_other_gpu(&sweep->notes, &surveyed.kernels, &program->recorded_on);
             *noted = true;
         }
     }

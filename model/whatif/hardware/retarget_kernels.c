@@ -2,9 +2,7 @@
 
 #include "model/base/rounding.h"
 #include "model/whatif/hardware/sharing.h"
-#include "model/workload/kernels/timed_kernels.h"
-
-#include <stdlib.h>
+#include "model/workload/kernels/kernel_twins.h"
 
 /* How many block lengths its blocks would take if they divided evenly over the SMs that they reach. */
 static double even_lengths(const struct kernel_shape *shape, const struct device *device)
@@ -112,27 +110,25 @@ bool retarget_kernel(const struct editor *editor, const struct device_move *move
     return !changed || respecify(editor, change, &moved.demand, task);
 }
 
-static void raise_peaks(const struct editor *editor, struct device_move *move)
+static void raise_peaks(const struct editor *editor, struct device_move *move, const struct task *task)
 {
-    const struct workload *workload = editor->workload;
-    for (const struct task *task = workload->tasks; task < workload->tasks + workload->count; task++)
-        if (task->kind == CALL_KERNEL && device_move_raise_peaks(move, task_spec(workload, task), task->work_ns))
-            notes_add(editor->notes,
-                      "Kernels in the trace outran a peak that sim had only assumed for %s, so that peak is raised to "
-                      "suit them.",
-                      move->from.device->id);
+    if (device_move_raise_peaks(move, task_spec(editor->workload, task), task->work_ns))
+        notes_add(editor->notes,
+                  "Kernels in the trace outran a peak that sim had only assumed for %s, so that peak is raised to "
+                  "suit them.",
+                  move->from.device->id);
 }
 
 bool retarget_kernels(struct editor *editor, const struct device *from)
 {
     struct workload *workload = editor->workload;
     struct device_move move = device_move_of(from, editor->device);
-    raise_peaks(editor, &move);
-    struct timed_kernels timed;
-    bool ok = timed_kernels_init(&timed, workload) || fail_memory(editor->error);
-    for (struct task *task = workload->tasks; ok && task < workload->tasks + workload->count; task++)
-        ok = task->kind != CALL_KERNEL || timed_kernels_copy(&timed, workload, task) ||
-             retarget_kernel(editor, &move, NULL, task);
-    free(timed.recent);
+    struct kernel_twins twins;
+    bool ok = kernel_twins_find(&twins, workload) || fail_memory(editor->error);
+    for (size_t i = 0; i < twins.first_count; i++) raise_peaks(editor, &move, &workload->tasks[twins.firsts[i]]);
+    for (size_t i = 0; ok && i < twins.first_count; i++)
+        ok = retarget_kernel(editor, &move, NULL, &workload->tasks[twins.firsts[i]]);
+    if (ok) kernel_twins_copy(&twins, workload);
+    kernel_twins_free(&twins);
     return ok;
 }
