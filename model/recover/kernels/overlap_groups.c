@@ -1,26 +1,8 @@
 /* Finds the groups of overlapping kernels, and fits each with an effort that depends on that group alone, so that a
- * long trace is recovered as a short one is. Groups are fitted on all cores, with the same result as on one. */
-#include "model/base/parallel.h"
+ * long trace is recovered as a short one is. */
 #include "model/recover/kernels/overlap_windows.h"
 
 #include <stdlib.h>
-
-struct overlap {
-    const struct keyed *kernels;
-    uint32_t count;
-    struct occurrence occurrence; /* of a short group */
-};
-
-struct overlaps {
-    struct overlap *items;
-    size_t count, capacity;
-};
-
-struct grouper {
-    struct recovery *recovery;
-    struct known_groups known;
-    struct overlaps long_ones, new_ones, repeats;
-};
 
 /* Lists the kernels that hold SMs, by when they can first have been ready. At equal priority kernels start in the order
  * in which they became ready, so one that was passed by a later one cannot have been ready itself. */
@@ -74,84 +56,18 @@ static bool is_worth_fitting(const struct recovery *recovery, const struct keyed
     return (double)(all_ns - (end_ns - kernels->key)) > LEAST_FITTED_OVERLAP * (double)all_ns;
 }
 
-static void fill_fit(struct fit *fit, struct overlap group)
-{
-    fit->trial.count = 0;
-    for (size_t i = 0; i < group.count; i++) fit_add(fit, group.kernels[i], false);
-}
-
-static bool add_group(struct grouper *grouper, struct fit *scratch, struct overlap group)
-{
-    struct overlaps *list = &grouper->long_ones;
-    if (group.count <= FIT_WINDOW) {
-        fill_fit(scratch, group);
-        if (!known_groups_meet(&grouper->known, scratch, &group.occurrence)) return false;
-        list = group.occurrence.is_first ? &grouper->new_ones : &grouper->repeats;
-    }
-    if (!ARRAY_RESERVE(list->items, list->capacity, list->count + 1)) return fail_memory(scratch->error);
-    list->items[list->count++] = group;
-    grouper->recovery->has_fitted = true;
-    return true;
-}
-
-static bool find_groups(struct grouper *grouper, const struct keyed *kernels, size_t count)
-{
-    const struct recovery *recovery = grouper->recovery;
-    struct fit scratch;
-    bool ok = fit_begin(&scratch, recovery, FIT_WINDOW, recovery->error);
-    for (size_t begin = 0, end; ok && begin < count; begin = end) {
-        end = group_end(recovery, kernels, begin, count);
-        if (is_worth_fitting(recovery, kernels + begin, end - begin))
-            ok = add_group(grouper, &scratch, (struct overlap){kernels + begin, .count = (uint32_t)(end - begin)});
-    }
-    fit_free(&scratch);
-    return ok;
-}
-
-static bool fit_short(const struct grouper *grouper, struct overlap group, struct error *error)
-{
-    struct fit fit;
-    bool ok = fit_begin(&fit, grouper->recovery, group.count, error);
-    if (ok) fill_fit(&fit, group);
-    ok = ok && known_groups_fit(&grouper->known, &fit, group.occurrence);
-    fit_free(&fit);
-    return ok;
-}
-
-static bool fit_long_ones(const struct grouper *grouper, struct error *error)
-{
-    struct windows windows;
-    bool ok = windows_begin(&windows, grouper->recovery, error);
-    for (size_t i = 0; ok && i < grouper->long_ones.count; i++)
-        ok = windows_fit(&windows, grouper->long_ones.items[i].kernels, grouper->long_ones.items[i].count);
-    windows_free(&windows);
-    return ok;
-}
-
-/* Each window builds on those before it, so all the long groups are one job. */
-static bool fit_long_or_new(void *context, size_t index, struct error *error)
-{
-    const struct grouper *grouper = context;
-    return index == 0 ? fit_long_ones(grouper, error) : fit_short(grouper, grouper->new_ones.items[index - 1], error);
-}
-
-static bool fit_repeat(void *context, size_t index, struct error *error)
-{
-    const struct grouper *grouper = context;
-    return fit_short(grouper, grouper->repeats.items[index], error);
-}
-
 static bool fit_groups(struct recovery *recovery, const struct keyed *kernels, size_t count)
 {
-    struct grouper grouper = {.recovery = recovery};
-    size_t calls = recovery->workload->count;
-    bool ok = find_groups(&grouper, kernels, count) &&
-              parallel_passes(1 + grouper.new_ones.count, fit_long_or_new, &grouper, calls, recovery->error) &&
-              parallel_passes(grouper.repeats.count, fit_repeat, &grouper, calls, recovery->error);
-    known_groups_free(&grouper.known);
-    free(grouper.long_ones.items);
-    free(grouper.new_ones.items);
-    free(grouper.repeats.items);
+    struct windows windows;
+    bool ok = windows_begin(&windows, recovery);
+    for (size_t begin = 0, end; ok && begin < count; begin = end) {
+        end = group_end(recovery, kernels, begin, count);
+        if (!is_worth_fitting(recovery, kernels + begin, end - begin)) continue;
+        recovery->has_fitted = true;
+        ok = windows_add(&windows, kernels + begin, end - begin);
+    }
+    ok = ok && windows_fit(&windows);
+    windows_free(&windows);
     return ok;
 }
 

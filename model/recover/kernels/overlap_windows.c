@@ -1,63 +1,90 @@
 #include "model/recover/kernels/overlap_windows.h"
 
-bool windows_begin(struct windows *windows, const struct recovery *recovery, struct error *error)
+#include "model/recover/kernels/usual_corrections.h"
+
+#include <stdlib.h>
+
+/* Windows in which no kernel waited are fitted until this many have been, and after that one in so many is. That number
+ * is a prime, so that the samples do not all fall on the same part of a program's loop. */
+enum { WINDOWS_ALWAYS_FITTED = 64, WINDOWS_PER_SAMPLE = 67 };
+
+struct plain_window {
+    struct window window;
+    int64_t *estimates_ns; /* of a sample, from before its fit; NULL for any other */
+};
+
+bool windows_begin(struct windows *windows, const struct recovery *recovery)
 {
     *windows = (struct windows){0};
-    return fit_begin(&windows->fit, recovery, 3 * (size_t)FIT_WINDOW, error);
-}
-
-/* The kernels that run into a window from before it, or start while it runs, are simulated with it. */
-static bool fit_window(struct windows *windows, const struct keyed *kernels, size_t count, size_t begin)
-{
-    struct fit *fit = &windows->fit;
-    const struct recorded *recorded = fit->recovery->recorded;
-    size_t end = MIN(begin + FIT_WINDOW, count), context_end = MIN(end + FIT_WINDOW, count);
-    int64_t end_ns = NO_TIME, covered_ns = context_end < count ? kernels[context_end].key : INT64_MAX;
-    fit->trial.count = 0;
-    for (size_t i = begin - MIN(begin, (size_t)FIT_WINDOW * WINDOWS_LOOKED_BACK); i < begin; i++)
-        if (recorded[kernels[i].index].end_ns > kernels[begin].key && fit->trial.count < FIT_WINDOW)
-            fit_add(fit, kernels[i], true);
-    for (size_t i = begin; i < end; i++) {
-        fit_add(fit, kernels[i], recorded[kernels[i].index].end_ns > covered_ns);
-        end_ns = MAX(end_ns, recorded[kernels[i].index].end_ns);
-    }
-    for (size_t i = end; i < context_end && kernels[i].key < end_ns; i++) fit_add(fit, kernels[i], true);
-    struct occurrence occurrence;
-    return known_groups_meet(&windows->known, fit, &occurrence) && known_groups_fit(&windows->known, fit, occurrence);
+    return fit_queue_begin(&windows->queue, recovery);
 }
 
 static bool any_waited(const struct recovery *recovery, struct window window)
 {
-    for (const struct keyed *kernel = window.kernels; kernel < window.kernels + window.count; kernel++)
-        if (kernel->key < recovery->recorded[kernel->index].start_ns) return true;
+    const struct keyed *kernels = window_kernels(window);
+    for (size_t i = 0; i < window_count(window); i++)
+        if (kernels[i].key < recovery->recorded[kernels[i].index].start_ns) return true;
     return false;
 }
 
-/* Only a simulation shows why a kernel waited, so a window with such a kernel is always fitted. */
-static bool correct_window(struct windows *windows, const struct keyed *kernels, size_t count, size_t begin)
+static void read_estimates(const struct recovery *recovery, struct window window, int64_t *estimates_ns)
 {
-    const struct recovery *recovery = windows->fit.recovery;
-    int64_t estimates_ns[FIT_WINDOW];
-    struct window window = {kernels + begin, estimates_ns, MIN(FIT_WINDOW, count - begin)};
-    if (any_waited(recovery, window)) return fit_window(windows, kernels, count, begin);
-    bool is_sample = ++windows->plain_count <= WINDOWS_ALWAYS_FITTED || windows->plain_count % WINDOWS_PER_SAMPLE == 0;
-    for (size_t i = 0; i < window.count; i++)
-        estimates_ns[i] = recovery->workload->tasks[window.kernels[i].index].work_ns;
-    if (!is_sample && usual_corrections_apply(&windows->usual, recovery, window)) return true;
-    return fit_window(windows, kernels, count, begin) &&
-           (usual_corrections_learn(&windows->usual, recovery, window) || fail_memory(windows->fit.error));
+    for (size_t i = 0; i < window_count(window); i++)
+        estimates_ns[i] = recovery->workload->tasks[window_kernels(window)[i].index].work_ns;
 }
 
-bool windows_fit(struct windows *windows, const struct keyed *kernels, size_t count)
+/* Only a simulation shows why a kernel waited, so a window with such a kernel is always fitted. */
+static bool add_window(struct windows *windows, struct window window)
 {
-    for (size_t begin = 0; begin < count; begin += FIT_WINDOW)
-        if (!correct_window(windows, kernels, count, begin)) return false;
+    const struct recovery *recovery = windows->queue.recovery;
+    if (window.group_count <= FIT_WINDOW || any_waited(recovery, window)) return fit_queue_add(&windows->queue, window);
+    if (!ARRAY_RESERVE(windows->plain, windows->plain_capacity, windows->plain_count + 1))
+        return fail_memory(recovery->error);
+    struct plain_window *plain = &windows->plain[windows->plain_count++];
+    *plain = (struct plain_window){window, NULL};
+    if (windows->plain_count > WINDOWS_ALWAYS_FITTED && windows->plain_count % WINDOWS_PER_SAMPLE != 0) return true;
+    plain->estimates_ns = array_new_unset(FIT_WINDOW, sizeof *plain->estimates_ns);
+    if (!plain->estimates_ns) return fail_memory(recovery->error);
+    read_estimates(recovery, window, plain->estimates_ns);
+    return fit_queue_add(&windows->queue, window);
+}
+
+bool windows_add(struct windows *windows, const struct keyed *kernels, size_t count)
+{
+    for (uint32_t begin = 0; begin < count; begin += FIT_WINDOW)
+        if (!add_window(windows, (struct window){kernels, (uint32_t)count, begin})) return false;
     return true;
+}
+
+/* A window with kernels that the samples before it do not have is fitted after all. */
+static bool learn_or_correct(struct fit_queue *queue, struct usual_corrections *usual, struct plain_window plain)
+{
+    const struct recovery *recovery = queue->recovery;
+    int64_t estimates_ns[FIT_WINDOW];
+    struct estimated_window estimated = {window_kernels(plain.window),
+                                         plain.estimates_ns ? plain.estimates_ns : estimates_ns,
+                                         window_count(plain.window)};
+    if (!plain.estimates_ns) {
+        read_estimates(recovery, plain.window, estimates_ns);
+        if (usual_corrections_apply(usual, recovery, estimated)) return true;
+        if (!fit_queue_add(queue, plain.window) || !fit_queue_run(queue)) return false;
+    }
+    return usual_corrections_learn(usual, recovery, estimated) || fail_memory(recovery->error);
+}
+
+bool windows_fit(struct windows *windows)
+{
+    struct usual_corrections usual = {0};
+    bool ok = fit_queue_run(&windows->queue);
+    for (size_t i = 0; ok && i < windows->plain_count; i++)
+        ok = learn_or_correct(&windows->queue, &usual, windows->plain[i]);
+    usual_corrections_free(&usual);
+    return ok;
 }
 
 void windows_free(struct windows *windows)
 {
-    fit_free(&windows->fit);
-    known_groups_free(&windows->known);
-    usual_corrections_free(&windows->usual);
+    fit_queue_free(&windows->queue);
+    for (size_t i = 0; i < windows->plain_count; i++) free(windows->plain[i].estimates_ns);
+    free(windows->plain);
 }

@@ -3,22 +3,21 @@
 #ifndef MODEL_RECOVER_KERNELS_OVERLAP_WINDOWS_H
 #define MODEL_RECOVER_KERNELS_OVERLAP_WINDOWS_H
 
-#include "model/recover/kernels/known_groups.h"
-#include "model/recover/kernels/usual_corrections.h"
+#include "model/recover/kernels/fit_queue.h"
 
-/* What a program's windows so far have shown. */
 struct windows {
-    struct fit fit;
-    struct known_groups known;
-    struct usual_corrections usual;
-    size_t plain_count; /* of those in which no kernel waited */
+    struct fit_queue queue;
+    struct plain_window *plain; /* those of long groups in which no kernel waited */
+    size_t plain_count, plain_capacity;
 };
 
-/* Call windows_free() whatever the result. */
-bool windows_begin(struct windows *windows, const struct recovery *recovery, struct error *error);
+/* Call windows_free() whatever the result. Errors go to the recovery's. */
+bool windows_begin(struct windows *windows, const struct recovery *recovery);
 
-/* The kernels are one group, as fit_add() takes them. */
-bool windows_fit(struct windows *windows, const struct keyed *kernels, size_t count);
+/* The kernels are one group of any length, as fit_add() takes them, and must stay until windows_fit() has returned. */
+bool windows_add(struct windows *windows, const struct keyed *kernels, size_t count);
+
+bool windows_fit(struct windows *windows);
 
 void windows_free(struct windows *windows);
 

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* A kernel's correction is used once it rests on this many launches. */
+enum { LEAST_FITTED_LAUNCHES = 16 };
+
 /* Sums over a kernel's fitted launches. They are halved now and then, so that they follow a change in the program. */
 struct usual_correction {
     double recorded_ns, estimated_ns, fitted_ns;
@@ -18,7 +21,7 @@ static double recorded_ns(const struct recovery *recovery, uint32_t task)
 }
 
 /* How much the window's kernels are estimated to slow each other, in steps of 9%. */
-static int64_t crowding_of(const struct recovery *recovery, struct window window)
+static int64_t crowding_of(const struct recovery *recovery, struct estimated_window window)
 {
     const double steps_per_doubling = 8;
     double together_ns = 1, alone_ns = 1;
@@ -36,7 +39,8 @@ static struct kernel_key key_of(const struct recovery *recovery, uint32_t task, 
                                crowding};
 }
 
-bool usual_corrections_learn(struct usual_corrections *usual, const struct recovery *recovery, struct window window)
+bool usual_corrections_learn(struct usual_corrections *usual, const struct recovery *recovery,
+                             struct estimated_window window)
 {
     int64_t crowding = crowding_of(recovery, window);
     for (size_t i = 0; i < window.count; i++) {
@@ -69,7 +73,7 @@ static double corrected_ns(struct usual_correction sums, double estimate_ns, dou
 }
 
 bool usual_corrections_apply(const struct usual_corrections *usual, const struct recovery *recovery,
-                             struct window window)
+                             struct estimated_window window)
 {
     int64_t crowding = crowding_of(recovery, window);
     double alone_ns[FIT_WINDOW];

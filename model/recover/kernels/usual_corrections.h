@@ -5,12 +5,8 @@
 
 #include "model/recover/stages.h"
 
-/* A window is fitted until this many in which no kernel waited have been, which takes about a second, and after that
- * one in so many is. A kernel's correction is used once it rests on this many launches. */
-enum { WINDOWS_ALWAYS_FITTED = 64, WINDOWS_PER_SAMPLE = 64, LEAST_FITTED_LAUNCHES = 16 };
-
 /* At most FIT_WINDOW kernels of a long group, with the isolated durations that their average loads gave. */
-struct window {
+struct estimated_window {
     const struct keyed *kernels; /* each index is a task */
     const int64_t *estimates_ns;
     size_t count;
@@ -24,12 +20,13 @@ struct usual_corrections {
 };
 
 /* The window has just been fitted. False when memory has run out. */
-bool usual_corrections_learn(struct usual_corrections *usual, const struct recovery *recovery, struct window window);
+bool usual_corrections_learn(struct usual_corrections *usual, const struct recovery *recovery,
+                             struct estimated_window window);
 
 /* Corrects the window's tasks, if all their kernels are known well enough. Otherwise it changes
  * nothing, and returns false. */
 bool usual_corrections_apply(const struct usual_corrections *usual, const struct recovery *recovery,
-                             struct window window);
+                             struct estimated_window window);
 
 void usual_corrections_free(struct usual_corrections *usual);
 
