@@ -2,6 +2,7 @@
 #include "model/recover/stages.h"
 
 #include "model/base/parallel.h"
+#include "model/base/rounding.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -26,8 +27,9 @@ struct engine_sweep {
     double clock_ns; /* of copies: the time alone that one has got through */
     struct loads {
         double coverage, load, memory, cache, idled;
-    } loads;            /* of kernels: their sums */
-    size_t stale_steps; /* since those were last added up */
+        double in_layers; /* the load on an SM if the kernels lie in even layers */
+    } loads;              /* of kernels: their sums */
+    size_t stale_steps;   /* since those were last added up */
     /* Of copies: the present spell without a pause on the engine, which began at this place in by_start. */
     size_t spell_begin;
     int64_t spell_shared_ns, spell_ns;
@@ -58,14 +60,11 @@ static void run_copies(struct sweep *sweep, enum engine_id id, int64_t elapsed_n
 /* Kernels spread out, so they share SMs only once they cover more than all of them. Each then meets the others' load
  * in proportion to their coverage, though no more than when they lie in even layers. One that saturates its SMs loses
  * those that others hold idle. */
-static double slowdown_among(const struct running *kernel, const struct engine_sweep *engine)
+static inline double slowdown_among(const struct running *kernel, struct loads all, size_t count)
 {
-    struct loads all = engine->loads;
     if (kernel->load == 0 && kernel->memory == 0 && kernel->cache == 0) return 1;
-    double others = all.coverage > 1 && engine->count > 1 ? all.load - kernel->coverage * kernel->load : 0;
-    double on_sm = others > 0
-                       ? MAX(kernel->load, MIN(kernel->load + others, ceil(all.coverage) * all.load / all.coverage))
-                       : kernel->load;
+    double others = all.coverage > 1 && count > 1 ? all.load - kernel->coverage * kernel->load : 0;
+    double on_sm = larger(smaller(kernel->load + others, all.in_layers), kernel->load);
     double slowdown = block_slowdown(on_sm, MAX(all.memory, all.cache)) / block_slowdown(kernel->load, 0);
     if (all.idled < 1 && kernel->coverage > 1 - all.idled && kernel->load >= 1)
         slowdown *= kernel->coverage / (1 - all.idled);
@@ -82,17 +81,19 @@ static void pace_kernels(struct engine_sweep *engine, int64_t now_ns)
 {
     if (engine->count == 0 || ++engine->stale_steps * CROWD < engine->count) return;
     engine->stale_steps = 0;
-    engine->loads = (struct loads){0};
+    struct loads all = {0};
     for (struct running *kernel = engine->running; kernel < engine->running + engine->count; kernel++) {
         catch_up(kernel, now_ns);
-        engine->loads.coverage += kernel->coverage;
-        engine->loads.load += kernel->coverage * kernel->load;
-        engine->loads.memory += kernel->memory;
-        engine->loads.cache += kernel->cache;
-        engine->loads.idled += kernel->idled;
+        all.coverage += kernel->coverage;
+        all.load += kernel->coverage * kernel->load;
+        all.memory += kernel->memory;
+        all.cache += kernel->cache;
+        all.idled += kernel->idled;
     }
+    all.in_layers = all.coverage > 1 ? ceil(all.coverage) * all.load / all.coverage : 0;
     for (size_t i = 0; i < engine->count; i++)
-        engine->running[i].slowdown = slowdown_among(&engine->running[i], engine);
+        engine->running[i].slowdown = slowdown_among(&engine->running[i], all, engine->count);
+    engine->loads = all;
 }
 
 static void run_until(struct sweep *sweep, int64_t until_ns)
@@ -161,7 +162,7 @@ static bool begin_call(struct sweep *sweep, size_t place)
     *running = id == ENGINE_SMS ? running_kernel(recovery, task)
                                 : (struct running){.task = task, .alone_ns = -engine->clock_ns};
     running->synced_ns = sweep->now_ns;
-    running->slowdown = engine->count > CROWD ? slowdown_among(running, engine) : 1;
+    running->slowdown = engine->count > CROWD ? slowdown_among(running, engine->loads, engine->count) : 1;
     return true;
 }
 
@@ -186,23 +187,44 @@ static bool is_swept(const struct sweep *sweep, struct keyed entry)
     return (sweep->recovery->workload->tasks[entry.index].kind == CALL_KERNEL) == sweep->of_kernels;
 }
 
-/* Kernels and copies do not slow each other, so each has a sweep of its own. */
-static bool run_sweep(void *blank, size_t index, struct error *error)
+enum { SWEEP_PARTS = 16 };
+
+/* A part begins where all the calls before it have ended, so many of them may be empty. */
+struct sweep_parts {
+    struct recovery *recovery;
+    uint32_t *places;
+    size_t begins[SWEEP_PARTS + 1]; /* in by_start, and so in by_end too */
+};
+
+static void cut_into_parts(struct sweep_parts *parts)
 {
-    struct sweep sweep = *(const struct sweep *)blank;
-    sweep.of_kernels = index == 1;
+    const struct recovery *recovery = parts->recovery;
+    for (size_t part = 1, at = 1; part <= SWEEP_PARTS; part++) {
+        at = MAX(at, recovery->gpu_calls * part / SWEEP_PARTS);
+        while (at < recovery->gpu_calls && recovery->by_end[at - 1].key >= recovery->by_start[at].key) at++;
+        parts->begins[part] = at;
+    }
+}
+
+/* Kernels and copies do not slow each other, so each has a sweep of its own. */
+static bool run_sweep(void *context, size_t index, struct error *error)
+{
+    const struct sweep_parts *parts = context;
+    const struct recovery *recovery = parts->recovery;
+    size_t first = parts->begins[index / 2], last = parts->begins[index / 2 + 1];
+    struct sweep sweep = {parts->recovery, .now_ns = recovery->by_start[0].key, .places = parts->places,
+                          .of_kernels = index % 2};
     bool ok = true;
-    const struct recovery *recovery = sweep.recovery;
-    for (size_t begun = 0, ended = 0; ok && ended < recovery->gpu_calls;) {
+    for (size_t begun = first, ended = first; ok && ended < last;) {
         struct keyed end = recovery->by_end[ended];
         if (!is_swept(&sweep, end)) {
             ended++;
             continue;
         }
-        while (begun < recovery->gpu_calls && !is_swept(&sweep, recovery->by_start[begun])) begun++;
+        while (begun < last && !is_swept(&sweep, recovery->by_start[begun])) begun++;
         /* At one instant, ends come before starts, except for a call of no duration. */
         bool instant = recovery->recorded[end.index].start_ns == end.key;
-        if (begun < recovery->gpu_calls && recovery->by_start[begun].key < end.key + instant) {
+        if (begun < last && recovery->by_start[begun].key < end.key + instant) {
             run_until(&sweep, recovery->by_start[begun].key);
             ok = begin_call(&sweep, begun++) || fail_memory(error);
         } else {
@@ -217,10 +239,10 @@ static bool run_sweep(void *blank, size_t index, struct error *error)
 
 bool recover_times_alone(struct recovery *recovery)
 {
-    uint32_t *places = array_new(recovery->workload->count, sizeof *places);
-    if (!places) return fail_memory(recovery->error);
-    struct sweep blank = {.recovery = recovery, .now_ns = recovery->by_start[0].key, .places = places};
-    bool ok = parallel_passes(2, run_sweep, &blank, recovery->gpu_calls, recovery->error);
-    free(places);
+    struct sweep_parts parts = {recovery, array_new(recovery->workload->count, sizeof *parts.places), {0}};
+    if (!parts.places) return fail_memory(recovery->error);
+    cut_into_parts(&parts);
+    bool ok = parallel_passes(2 * (size_t)SWEEP_PARTS, run_sweep, &parts, recovery->gpu_calls, recovery->error);
+    free(parts.places);
     return ok;
 }
