@@ -88,6 +88,20 @@ bool report_extend(struct report *report, unsigned parts, struct progress_hook p
     return true;
 }
 
+static bool explain(void *context, size_t pass, struct error *error)
+{
+    struct report *report = context;
+    const struct prediction *prediction = &report->prediction;
+    if (pass == 0)
+        return kernel_breakdown_find(&report->kernels, prediction, &report->path, error) &&
+               shared_traces_find(&report->shared, prediction, error) &&
+               bus_bandwidth_find(&report->bandwidth, prediction, error) &&
+               ranks_figures_find(&report->by_rank, prediction, error);
+    note_caveats(prediction, &report->path, &report->notes);
+    find_warnings(prediction, &report->outline.warnings);
+    return true;
+}
+
 bool report_build(struct report *report, const struct question *question, const struct target *target, unsigned parts,
                   struct progress_hook progress, struct error *error)
 {
@@ -100,17 +114,12 @@ bool report_build(struct report *report, const struct question *question, const 
     if (!what_if_match(question->what_if, question->job, &report->notes, error) ||
         !predict(question, prediction, sm_usage, &report->notes, error) ||
         !critical_path_find(prediction, &report->path, error) ||
-        !kernel_breakdown_find(&report->kernels, prediction, &report->path, error) ||
-        !shared_traces_find(&report->shared, prediction, error) ||
-        !bus_bandwidth_find(&report->bandwidth, prediction, error) ||
-        !ranks_figures_find(&report->by_rank, prediction, error))
+        !parallel_passes(2, explain, report, prediction->workload->count, error))
         return false;
     for (size_t i = 0; i < report->sm_usage.count; i++) {
         report->sm_usage.spans[i].start_ns -= prediction->schedule.first_ns;
         report->sm_usage.spans[i].end_ns -= prediction->schedule.first_ns;
     }
-    note_caveats(prediction, &report->path, &report->notes);
-    find_warnings(prediction, &report->outline.warnings);
     bool is_long = prediction->totals.calls >= LONG_PROGRAM_CALLS, sampled = false;
     if (parts & REPORT_ADVICE_IF_SHORT && !is_long) parts |= REPORT_ADVICE;
     if (parts & REPORT_ADVICE_IF_SHORT && is_long &&

@@ -15,7 +15,7 @@ void note_edited_times(const struct recovery *recovery)
         else if (task->api_ns > HIDDEN_WAIT_GAPS * recovery->late_ns)
             odd_ns += task->api_ns;
     }
-    if ((double)odd_ns > EDITED_SHARE * (double)trace_span_ns(recovery->trace))
+    if ((double)odd_ns > EDITED_SHARE * (double)recovery_span_ns(recovery))
         notes_add(
             recovery->notes,
             "The start times leave %s of gaps or overlaps between calls that no rule explains, and sim keeps those. A "

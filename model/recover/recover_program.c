@@ -90,6 +90,7 @@ static bool add_tasks(struct recovery *recovery)
         task->engine_gap_ns = (int32_t)recovery->copy_gap_ns;
         if (call->kind == CALL_KERNEL) task->shape = (uint32_t)workload->shape_count++;
         recovery->gpu_calls++;
+        recovery->has_gridless |= call->kind == CALL_KERNEL && !has_grid(call);
         recovery->has_migrations |= call->host_memory == MEMORY_MANAGED;
         recovery->has_pageable |= task->pageable;
         recovery->may_block |= task->pageable || call->synchronous || call->api_ns;

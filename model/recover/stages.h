@@ -28,7 +28,7 @@ struct recovery {
     bool may_block;            /* any copy could block the host */
     bool launches_block;       /* at a depth that the trace shows */
     int64_t free_launch_ns[2]; /* then: what the launch of a call, and of a graph, costs when it does not block */
-    bool several_threads, has_pageable, has_migrations;
+    bool several_threads, has_pageable, has_migrations, has_gridless;
     uint32_t *context_of; /* by the trace's stream */
     struct recorded *recorded;
     struct keyed *by_start, *by_end; /* the GPU tasks */
@@ -40,6 +40,11 @@ struct recovery {
     size_t inferred;   /* dependencies */
     int64_t late_ns, handover_ns, copy_gap_ns;
 };
+
+static inline bool has_grid(const struct call *call)
+{
+    return call->grid[0] && call->block[0];
+}
 
 /* Gives each kernel its shape, but for the length of its blocks. */
 bool recover_shapes(struct recovery *recovery);
@@ -99,6 +104,11 @@ void note_edited_times(const struct recovery *recovery);
 
 /* On the finished workload: corrects the times alone once more, if a whole replay strays from the recording. */
 bool recover_by_replay(struct recovery *recovery);
+
+static inline int64_t recovery_span_ns(const struct recovery *recovery)
+{
+    return recovery->by_end[recovery->gpu_calls - 1].key - recovery->by_start[0].key;
+}
 
 /* When a call had all that it is known to wait for, apart from its queue and its engine. */
 static inline int64_t recovery_ready_ns(const struct recovery *recovery, uint32_t task)

@@ -42,7 +42,7 @@ void recover_startup(struct recovery *recovery)
 {
     const struct trace *trace = recovery->trace;
     struct workload *workload = recovery->workload;
-    double span_ns = (double)(recovery->by_end[recovery->gpu_calls - 1].key - recovery->by_start[0].key);
+    double span_ns = (double)recovery_span_ns(recovery);
     struct pauses pauses = find_pauses(recovery, span_ns);
     if (pauses.last_long == NO_INDEX) return;
 

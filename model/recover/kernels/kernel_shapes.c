@@ -4,11 +4,6 @@
 #include "model/base/parallel.h"
 #include "model/workload/kernels/kernel_demand.h"
 
-static bool has_grid(const struct call *call)
-{
-    return call->grid[0] && call->block[0];
-}
-
 /* By more than one kernel's overhead and the next one's start do anyway. */
 static bool overlap_in_earnest(const struct recovery *recovery, const struct recorded *first,
                                const struct recorded *second)
@@ -95,7 +90,7 @@ bool recover_shapes(struct recovery *recovery)
     workload->shapes = array_new(workload->shape_count, sizeof *workload->shapes);
     workload->shape_capacity = workload->shape_count;
     if (!workload->shapes) return fail_memory(recovery->error);
-    if (recovery->measured) find_floating_kernels(recovery);
+    if (recovery->measured && recovery->has_gridless) find_floating_kernels(recovery);
     return parallel_passes(SHAPE_PARTS, shape_part, recovery, workload->count, recovery->error);
 }
 

@@ -11,7 +11,7 @@ static const double LEAST_MOVEMENT = 0.001;
 /* The mean error of a call's end, plus that of the runtime, as a share of the runtime. */
 static double replay_misfit(const struct recovery *recovery, const struct schedule *schedule)
 {
-    int64_t first_ns = recovery->by_start[0].key, span_ns = recovery->by_end[recovery->gpu_calls - 1].key - first_ns;
+    int64_t first_ns = recovery->by_start[0].key, span_ns = recovery_span_ns(recovery);
     double off_ns = (double)llabs(schedule->last_ns - schedule->first_ns - span_ns);
     for (const struct keyed *end = recovery->by_end; end < recovery->by_end + recovery->gpu_calls; end++)
         off_ns += (double)llabs(schedule->outcomes[end->index].end_ns - schedule->first_ns - (end->key - first_ns)) /

@@ -20,6 +20,17 @@ struct start_walk {
     int best_priority;
 };
 
+/* This is put off until the list is read or full. */
+static void forget_ended_kernels(struct start_walk *walk, int64_t now_ns)
+{
+    const struct recovery *recovery = walk->recovery;
+    int64_t recent_ns = recovery->late_ns * (recovery->workload->sharing == SHARE_TIME ? HIDDEN_WAIT_GAPS : 1);
+    size_t kept = 0;
+    for (size_t i = 0; i < walk->kernel_count; i++)
+        if (recovery->recorded[walk->kernels[i]].end_ns >= now_ns - recent_ns) walk->kernels[kept++] = walk->kernels[i];
+    walk->kernel_count = kept;
+}
+
 /* Whether the kernels that were running, or had just ended, left this one no room. Had it been passed by a kernel that
  * became ready after it, it cannot have been ready itself. */
 static bool held_by_sms(const struct start_walk *walk, const struct task *task, int64_t ready_ns)
@@ -143,6 +154,7 @@ static bool explain_start(struct start_walk *walk, struct task *task, int64_t *r
     int64_t queued_ns = MAX(*ready_ns, recovery_queue_freed_ns(recovery, task->call));
 
     bool waited_long = ran->start_ns - *ready_ns > recovery->late_ns, held = false;
+    if (waited_long && task->kind == CALL_KERNEL) forget_ended_kernels(walk, ran->start_ns);
     if (waited_long) held = ran->start_ns - queued_ns <= recovery->late_ns || held_by_engine(walk, task, queued_ns);
     if (task->kind != CALL_KERNEL) {
         const struct copy_history *engine = &walk->copies[engine_of(task->kind, recovery->device)];
@@ -168,16 +180,6 @@ static bool explain_start(struct start_walk *walk, struct task *task, int64_t *r
     return true;
 }
 
-static void forget_ended_kernels(struct start_walk *walk, int64_t now_ns)
-{
-    const struct recovery *recovery = walk->recovery;
-    int64_t recent_ns = recovery->late_ns * (recovery->workload->sharing == SHARE_TIME ? HIDDEN_WAIT_GAPS : 1);
-    size_t kept = 0;
-    for (size_t i = 0; i < walk->kernel_count; i++)
-        if (recovery->recorded[walk->kernels[i]].end_ns >= now_ns - recent_ns) walk->kernels[kept++] = walk->kernels[i];
-    walk->kernel_count = kept;
-}
-
 static bool remember(struct start_walk *walk, const struct task *task, int64_t ready_ns)
 {
     const struct recovery *recovery = walk->recovery;
@@ -193,7 +195,9 @@ static bool remember(struct start_walk *walk, const struct task *task, int64_t r
     if (recovery->workload->shapes[task->shape].form == FORM_FLOATS) return true;
     walk->latest_ready_ns = MAX(walk->latest_ready_ns, ready_ns);
     walk->best_priority = MIN(walk->best_priority, task->priority);
-    if (walk->kernel_count > (size_t)recovery->device->resident_kernels) return true;
+    size_t most = (size_t)recovery->device->resident_kernels;
+    if (walk->kernel_count > most) forget_ended_kernels(walk, ran->start_ns);
+    if (walk->kernel_count > most) return true;
     if (!ARRAY_RESERVE(walk->kernels, walk->kernel_capacity, walk->kernel_count + 1))
         return fail_memory(recovery->error);
     walk->kernels[walk->kernel_count++] = task->call;
@@ -207,7 +211,6 @@ bool recover_starts(struct recovery *recovery)
     bool ok = true;
     for (size_t n = 0; ok && n < recovery->gpu_calls; n++) {
         struct task *task = &recovery->workload->tasks[recovery->by_start[n].index];
-        if (task->kind == CALL_KERNEL) forget_ended_kernels(&walk, recovery->by_start[n].key);
         int64_t ready_ns;
         ok = explain_start(&walk, task, &ready_ns) && remember(&walk, task, ready_ns);
     }

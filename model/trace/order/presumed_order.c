@@ -249,16 +249,16 @@ static bool was_launched_early(const struct call *call)
 
 bool presume_early_launches(struct trace *trace, struct error *error)
 {
-
     size_t count = 0, known = trace->dependency_count;
     for (size_t i = 0; i < trace->count; i++) count += was_launched_early(&trace->calls[i]);
+    if (count == 0) return true;
     struct keyed *by_end = array_new(count, sizeof *by_end);
     count = 0;
     for (uint32_t i = 0; by_end && i < trace->count; i++)
         if (was_launched_early(&trace->calls[i])) by_end[count++] = (struct keyed){call_end_ns(&trace->calls[i]), i};
     bool ok = (by_end && sort_keyed(by_end, count)) || fail_memory(error);
     struct keyed last = {.index = NO_INDEX}, last_elsewhere = last; /* the second is on another stream than the first */
-    for (uint32_t i = 0, ended = 0; ok && count && i < trace->count; i++) {
+    for (uint32_t i = 0, ended = 0; ok && i < trace->count; i++) {
         const struct call *call = &trace->calls[i];
         if (!was_launched_early(call)) continue;
         for (; ended < count && by_end[ended].key <= call->start_ns; last = by_end[ended++])
