@@ -95,6 +95,7 @@ static bool add_tasks(struct recovery *recovery)
         recovery->has_pageable |= task->pageable;
         recovery->may_block |= task->pageable || call->synchronous || call->api_ns;
         recovery->has_api |= call->issue_ns != NO_TIME;
+        recovery->has_graphs |= i > 0 && call->issue_ns != NO_TIME && call->issue_ns == call[-1].issue_ns;
     }
     free(numbers);
     return true;

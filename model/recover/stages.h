@@ -25,7 +25,8 @@ struct recovery {
     struct error *error;
     bool measured;             /* the calls have start times; only then are the arrays below there */
     bool has_api;              /* they have issue times */
-    bool may_block;            /* any copy could block the host */
+    bool may_block;            /* any call could block the host */
+    bool has_graphs;           /* some calls were issued together */
     bool launches_block;       /* at a depth that the trace shows */
     int64_t free_launch_ns[2]; /* then: what the launch of a call, and of a graph, costs when it does not block */
     bool several_threads, has_pageable, has_migrations, has_gridless;

@@ -197,7 +197,8 @@ bool recover_host(struct recovery *recovery)
     struct workload *workload = recovery->workload;
     for (uint32_t i = 0; recovery->may_block && i < workload->count; i++)
         workload->tasks[i].blocks_host = blocks_host(recovery, i);
-    if (recovery->measured && recovery->has_api && !find_blocked_launches(recovery)) return false;
+    if (recovery->measured && recovery->has_api && recovery->may_block && !find_blocked_launches(recovery))
+        return false;
     find_usual_api_cost(recovery);
     workload->lane_count = 1;
     if (recovery->several_threads && !assign_lanes(recovery)) return false;

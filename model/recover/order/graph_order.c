@@ -51,7 +51,7 @@ static bool order_launch(struct recovery *recovery, struct stream_history *strea
 bool recover_graph_order(struct recovery *recovery)
 {
     const struct trace *trace = recovery->trace;
-    if (!recovery->has_api || recovery->workload->stream_count == 1) return true;
+    if (!recovery->has_graphs || recovery->workload->stream_count == 1) return true;
     struct stream_history *streams = array_new(recovery->workload->stream_count, sizeof *streams);
     bool ok = streams || fail_memory(recovery->error);
     for (uint32_t first = 0, end; ok && first < trace->count; first = end) {
