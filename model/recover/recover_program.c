@@ -3,6 +3,7 @@
 #include "model/base/hash.h"
 #include "model/base/parallel.h"
 #include "model/recover/stages.h"
+#include "model/trace/file_facts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -95,7 +96,7 @@ static bool add_tasks(struct recovery *recovery)
         recovery->has_pageable |= task->pageable;
         recovery->may_block |= task->pageable || call->synchronous || call->api_ns;
         recovery->has_api |= call->issue_ns != NO_TIME;
-        recovery->has_graphs |= i > 0 && call->issue_ns != NO_TIME && call->issue_ns == call[-1].issue_ns;
+        recovery->has_graphs |= call_is_in_graph(trace, i);
     }
     free(numbers);
     return true;

@@ -60,16 +60,14 @@ bool windows_add(struct windows *windows, const struct keyed *kernels, size_t co
 static bool learn_or_correct(struct fit_queue *queue, struct usual_corrections *usual, struct plain_window plain)
 {
     const struct recovery *recovery = queue->recovery;
-    int64_t estimates_ns[FIT_WINDOW];
-    struct estimated_window estimated = {window_kernels(plain.window),
-                                         plain.estimates_ns ? plain.estimates_ns : estimates_ns,
-                                         window_count(plain.window)};
+    int64_t unsampled_ns[FIT_WINDOW];
+    const int64_t *estimates_ns = plain.estimates_ns ? plain.estimates_ns : unsampled_ns;
     if (!plain.estimates_ns) {
-        read_estimates(recovery, plain.window, estimates_ns);
-        if (usual_corrections_apply(usual, recovery, estimated)) return true;
+        read_estimates(recovery, plain.window, unsampled_ns);
+        if (usual_corrections_apply(usual, recovery, plain.window, estimates_ns)) return true;
         if (!fit_queue_add(queue, plain.window) || !fit_queue_run(queue)) return false;
     }
-    return usual_corrections_learn(usual, recovery, estimated) || fail_memory(recovery->error);
+    return usual_corrections_learn(usual, recovery, plain.window, estimates_ns) || fail_memory(recovery->error);
 }
 
 bool windows_fit(struct windows *windows)

@@ -21,13 +21,13 @@ static double recorded_ns(const struct recovery *recovery, uint32_t task)
 }
 
 /* How much the window's kernels are estimated to slow each other, in steps of 9%. */
-static int64_t crowding_of(const struct recovery *recovery, struct estimated_window window)
+static int64_t crowding_of(const struct recovery *recovery, struct window window, const int64_t *estimates_ns)
 {
     const double steps_per_doubling = 8;
     double together_ns = 1, alone_ns = 1;
-    for (size_t i = 0; i < window.count; i++) {
-        together_ns += recorded_ns(recovery, window.kernels[i].index);
-        alone_ns += (double)window.estimates_ns[i];
+    for (size_t i = 0; i < window_count(window); i++) {
+        together_ns += recorded_ns(recovery, window_kernels(window)[i].index);
+        alone_ns += (double)estimates_ns[i];
     }
     return llround(steps_per_doubling * log2(together_ns / alone_ns));
 }
@@ -39,12 +39,12 @@ static struct kernel_key key_of(const struct recovery *recovery, uint32_t task, 
                                crowding};
 }
 
-bool usual_corrections_learn(struct usual_corrections *usual, const struct recovery *recovery,
-                             struct estimated_window window)
+bool usual_corrections_learn(struct usual_corrections *usual, const struct recovery *recovery, struct window window,
+                             const int64_t *estimates_ns)
 {
-    int64_t crowding = crowding_of(recovery, window);
-    for (size_t i = 0; i < window.count; i++) {
-        struct kernel_key key = key_of(recovery, window.kernels[i].index, crowding);
+    int64_t crowding = crowding_of(recovery, window, estimates_ns);
+    for (size_t i = 0; i < window_count(window); i++) {
+        struct kernel_key key = key_of(recovery, window_kernels(window)[i].index, crowding);
         size_t known = usual->kernels.count;
         text_id id;
         if (!texts_add(&usual->kernels, (const char *)&key, sizeof key, &id) ||
@@ -55,9 +55,9 @@ bool usual_corrections_learn(struct usual_corrections *usual, const struct recov
         if (sums->launches == 4 * LEAST_FITTED_LAUNCHES)
             *sums = (struct usual_correction){sums->recorded_ns / 2, sums->estimated_ns / 2, sums->fitted_ns / 2,
                                               sums->launches / 2};
-        sums->recorded_ns += recorded_ns(recovery, window.kernels[i].index);
-        sums->estimated_ns += (double)window.estimates_ns[i];
-        sums->fitted_ns += (double)recovery->workload->tasks[window.kernels[i].index].work_ns;
+        sums->recorded_ns += recorded_ns(recovery, window_kernels(window)[i].index);
+        sums->estimated_ns += (double)estimates_ns[i];
+        sums->fitted_ns += (double)recovery->workload->tasks[window_kernels(window)[i].index].work_ns;
         sums->launches++;
     }
     return true;
@@ -73,19 +73,19 @@ static double corrected_ns(struct usual_correction sums, double estimate_ns, dou
 }
 
 bool usual_corrections_apply(const struct usual_corrections *usual, const struct recovery *recovery,
-                             struct estimated_window window)
+                             struct window window, const int64_t *estimates_ns)
 {
-    int64_t crowding = crowding_of(recovery, window);
+    int64_t crowding = crowding_of(recovery, window, estimates_ns);
     double alone_ns[FIT_WINDOW];
-    for (size_t i = 0; i < window.count; i++) {
-        struct kernel_key key = key_of(recovery, window.kernels[i].index, crowding);
+    for (size_t i = 0; i < window_count(window); i++) {
+        struct kernel_key key = key_of(recovery, window_kernels(window)[i].index, crowding);
         text_id id = texts_find_bytes(&usual->kernels, (const char *)&key, sizeof key);
         if (!id || usual->items[id].launches < LEAST_FITTED_LAUNCHES) return false;
-        alone_ns[i] = corrected_ns(usual->items[id], (double)window.estimates_ns[i],
-                                   recorded_ns(recovery, window.kernels[i].index));
+        alone_ns[i] = corrected_ns(usual->items[id], (double)estimates_ns[i],
+                                   recorded_ns(recovery, window_kernels(window)[i].index));
     }
-    for (size_t i = 0; i < window.count; i++) {
-        struct task *task = &recovery->workload->tasks[window.kernels[i].index];
+    for (size_t i = 0; i < window_count(window); i++) {
+        struct task *task = &recovery->workload->tasks[window_kernels(window)[i].index];
         task->work_ns = planned_ns(alone_ns[i]);
         shape_set_time(&recovery->workload->shapes[task->shape], recovery->device, task->work_ns);
     }

@@ -3,14 +3,7 @@
 #ifndef MODEL_RECOVER_KERNELS_USUAL_CORRECTIONS_H
 #define MODEL_RECOVER_KERNELS_USUAL_CORRECTIONS_H
 
-#include "model/recover/stages.h"
-
-/* At most FIT_WINDOW kernels of a long group, with the isolated durations that their average loads gave. */
-struct estimated_window {
-    const struct keyed *kernels; /* each index is a task */
-    const int64_t *estimates_ns;
-    size_t count;
-};
+#include "model/recover/kernels/fit_queue.h"
 
 /* Start from {0}. */
 struct usual_corrections {
@@ -19,14 +12,15 @@ struct usual_corrections {
     size_t capacity;
 };
 
-/* The window has just been fitted. False when memory has run out. */
-bool usual_corrections_learn(struct usual_corrections *usual, const struct recovery *recovery,
-                             struct estimated_window window);
+/* The window has just been fitted. `estimates_ns` are the isolated durations that its kernels' average loads gave.
+ * False when memory has run out. */
+bool usual_corrections_learn(struct usual_corrections *usual, const struct recovery *recovery, struct window window,
+                             const int64_t *estimates_ns);
 
 /* Corrects the window's tasks, if all their kernels are known well enough. Otherwise it changes
  * nothing, and returns false. */
 bool usual_corrections_apply(const struct usual_corrections *usual, const struct recovery *recovery,
-                             struct estimated_window window);
+                             struct window window, const int64_t *estimates_ns);
 
 void usual_corrections_free(struct usual_corrections *usual);
 

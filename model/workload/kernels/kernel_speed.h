@@ -25,7 +25,6 @@ static inline double wave_lengths(double compute, double memory, int blocks, int
     int fewer = blocks / sm_count, fuller_sms = blocks % sm_count, more = fewer + (fuller_sms > 0);
     double light = block_slowdown(fewer * compute, blocks * memory),
            heavy = block_slowdown(more * compute, blocks * memory);
-    if (light == heavy) return light;
     return light + (1 - light / heavy) * block_slowdown(more * compute, fuller_sms * more * memory);
 }
 
